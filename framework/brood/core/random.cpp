@@ -62,31 +62,38 @@ class Xoshiro {
     if (first_lane_ + lanes == line_floats) kept_.seeded = true;
   }
 
-  HWY_INLINE Bits bits() {
+  /// The next values. The state moves first, since each step waits for the last.
+  template <std::size_t count>
+  HWY_INLINE std::array<Bits, count> next() {
     auto& [a, b, c, d] = state_;
-    const Bits result = hn::RotateRight<25>(a + d) + a;
-    const Bits shifted = hn::ShiftLeft<9>(b);
-    const Bits ca = c ^ a;
-    const Bits db = d ^ b;
-    a = a ^ db;
-    b = b ^ ca;
-    c = ca ^ shifted;
-    d = hn::RotateRight<21>(db);
-    return result;
+    std::array<Bits, count> firsts, values;
+    BROOD_UNROLL
+    for (std::size_t i = 0; i < count; ++i) {
+      firsts[i] = a, values[i] = d;
+      const Bits shifted = hn::ShiftLeft<9>(b);
+      const Bits db = d ^ b;
+      d = hn::RotateRight<21>(db);
+      b = hn::Xor3(b, c, a);
+      c = hn::Xor3(c, a, shifted);
+      a = a ^ db;
+    }
+    BROOD_UNROLL
+    for (std::size_t i = 0; i < count; ++i)
+      values[i] = hn::RotateRight<25>(firsts[i] + values[i]) + firsts[i];
+    return values;
   }
   /// In [-1, 1), from the high 24 bits.
   static HWY_INLINE Vec symmetric(Bits x) {
     return hn::ConvertTo(tag, hn::ShiftRight<8>(hn::BitCast(int_tag, x))) * splat(0x1p-23F);
   }
   HWY_INLINE Mask chance(float probability) {
-    return symmetric(bits()) < splat(2 * probability - 1);
+    return symmetric(next<1>()[0]) < splat(2 * probability - 1);
   }
 
   template <Noise noise>
   HWY_INLINE void pair(Vec& first, Vec& second) {
     constexpr float quarter_turn = std::numbers::pi_v<float> / 2;
-    const Bits u = bits();
-    const Bits v = bits();
+    const auto [u, v] = next<2>();
     if constexpr (noise == Noise::uniform) {
       first = symmetric(u), second = symmetric(v);
     } else if constexpr (noise == Noise::cauchy) {
@@ -123,16 +130,7 @@ void draw_noise(Random::Lanes& kept, const Draw& settings, std::span<float> valu
       store_some(hn::IfThenElse(chosen, fma(sample, splat(draw.scale), old), old), &values[at],
                  size - at);
     };
-    std::size_t line = 0;
-    // The usual call, free of the tests that the last lines and the other calls need.
-    for (; draw.add && draw.rate >= 1 && line + 2 * line_floats <= size; line += 2 * line_floats) {
-      Vec first, second;
-      source.pair<noise>(first, second);
-      float* at = &values[line + lane];
-      store(fma(first, splat(draw.scale), load(at)), at);
-      store(fma(second, splat(draw.scale), load(at + line_floats)), at + line_floats);
-    }
-    for (; line < size; line += 2 * line_floats) {
+    for (std::size_t line = 0; line < size; line += 2 * line_floats) {
       Vec first, second;
       source.pair<noise>(first, second);
       apply(first, line + lane);
@@ -141,7 +139,40 @@ void draw_noise(Random::Lanes& kept, const Draw& settings, std::span<float> valu
   }
 }
 
+/// The usual call, which is often made on a few lines: the same numbers, with none of the tests.
+template <Noise noise>
+HWY_INLINE void add_everywhere(Random::Lanes& kept, std::span<float> values, float scale) {
+  for (std::size_t lane = 0; lane < line_floats; lane += lanes) {
+    Xoshiro source(kept, lane);
+    Vec first, second;
+    float* at = values.data();
+    std::size_t left = values.size();
+    for (; left >= 2 * line_floats; left -= 2 * line_floats, at += 2 * line_floats) {
+      source.pair<noise>(first, second);
+      first = fma(first, splat(scale), load(at + lane));
+      second = fma(second, splat(scale), load(at + lane + line_floats));
+      store(first, at + lane), store(second, at + lane + line_floats);
+    }
+    if (left == 0) continue;
+    source.pair<noise>(first, second);
+    const auto add_some = [&](Vec sample, std::size_t i) BROOD_INLINED {
+      if (i < left)
+        store_some(fma(sample, splat(scale), load_some(at + i, left - i)), at + i, left - i);
+    };
+    add_some(first, lane), add_some(second, lane + line_floats);
+  }
+}
+
 }  // namespace
+
+HWY_FLATTEN void add_to_all(Random::Lanes& kept, Noise noise, std::span<float> values,
+                            float scale) {
+  switch (noise) {
+    case Noise::uniform: return add_everywhere<Noise::uniform>(kept, values, scale);
+    case Noise::normal: return add_everywhere<Noise::normal>(kept, values, scale);
+    case Noise::cauchy: return add_everywhere<Noise::cauchy>(kept, values, scale);
+  }
+}
 
 HWY_FLATTEN void draw_values(Random::Lanes& kept, const Draw& draw, std::span<float> values) {
   switch (draw.noise) {
@@ -172,6 +203,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace brood {
 
+HWY_EXPORT(add_to_all);
 HWY_EXPORT(draw_values);
 HWY_EXPORT(blend_values);
 
@@ -181,8 +213,8 @@ void draw(Random::Lanes& lanes, const Draw& settings, std::span<float> values) {
   HWY_DYNAMIC_DISPATCH(draw_values)(lanes, settings, values);
 }
 
-void add_noise(Random& random, Random::Lanes& lanes, Noise noise, std::span<float> values,
-               float scale, float rate) {
+HWY_NOINLINE void add_to_some(Random& random, Random::Lanes& lanes, Noise noise,
+                              std::span<float> values, float scale, float rate) {
   // Below this rate, skipping to each chosen gene is quicker than drawing for all of them.
   constexpr float sparse = 0.004F;
   if (rate >= sparse) return draw(lanes, {noise, scale, true, rate}, values);
@@ -195,6 +227,12 @@ void add_noise(Random& random, Random::Lanes& lanes, Noise noise, std::span<floa
     }
     values[i] += samples[used++];
   });
+}
+
+HWY_INLINE void add_noise(Random& random, Random::Lanes& lanes, Noise noise,
+                          std::span<float> values, float scale, float rate) {
+  if (rate >= 1) return HWY_DYNAMIC_DISPATCH(add_to_all)(lanes, noise, values, scale);
+  add_to_some(random, lanes, noise, values, scale, rate);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ enum class Purpose : std::uint32_t {
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
 constexpr std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> counter,
                                               std::array<std::uint32_t, 2> key) {
+#pragma GCC unroll 10
   for (int round = 0; round < 10; ++round) {
     const std::uint64_t first = std::uint64_t{0xD2511F53} * counter[0];
     const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter[2];
@@ -104,7 +105,7 @@ class Random {
     Lanes() {}  // NOLINT: the words stay unset, so that making a stream stays free
     bool seeded = false;
     std::array<std::uint32_t, 4> seed;
-    std::uint32_t words[4][16];
+    alignas(64) std::uint32_t words[4][16];
   };
 
  private:

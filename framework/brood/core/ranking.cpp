@@ -24,7 +24,7 @@ void rank_losses(std::span<const float> losses, std::span<Index> order) {
   const std::span<std::uint64_t> keys = kept_keys;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const auto bits = std::bit_cast<std::uint32_t>(losses[i] + 0.0F);  // -0 equals 0
-    const std::uint32_t ascending = bits >> 31 != 0 ? ~bits : bits | 1U << 31;
+    const std::uint32_t ascending = bits ^ (-(bits >> 31) | 1U << 31);
     keys[i] = std::uint64_t{std::isnan(losses[i]) ? ~0U : ascending} << 32 | i;
   }
   sorter(keys.data(), keys.size(), hwy::SortAscending());

@@ -19,6 +19,8 @@
 #include "brood/core/genes.hpp"
 
 #define BROOD_UNROLL _Pragma("GCC unroll 16")
+/// For a lambda whose vectors must stay in registers.
+#define BROOD_INLINED HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
@@ -40,6 +42,14 @@ HWY_INLINE Bits bits_of(Vec x) { return hn::BitCast(bits_tag, x); }
 HWY_INLINE Vec float_of(Bits x) { return hn::BitCast(tag, x); }
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(tag, from); }
 HWY_INLINE void store(Vec x, float* to) { hn::StoreU(x, tag, to); }
+
+/// pointer += step, hidden from GCC, which would otherwise keep a pointer on the stack for every
+/// vector of an unrolled loop.
+template <class Float>
+HWY_INLINE void advance(Float*& pointer, std::size_t step) {
+  pointer += step;
+  asm("" : "+r"(pointer));
+}
 
 /// The first `count` lanes, which may be all; the others are 0 and their memory is not touched.
 HWY_INLINE Vec load_some(const float* from, std::size_t count) {
@@ -130,6 +140,18 @@ HWY_INLINE Vec small_cos(Vec x) {
                     1.0F / 479001600);
 }
 
+/// Adds the upper half to the lower until one vector is left.
+template <std::size_t count>
+HWY_INLINE Vec add_halves(Vec (&parts)[count]) {
+  BROOD_UNROLL
+  for (std::size_t half = count / 2; half > 0; half /= 2) {
+    BROOD_UNROLL
+    for (std::size_t i = 0; i < half; ++i) parts[i] = parts[i] + parts[i + half];
+  }
+  return parts[0];
+}
+
+/// The same among the lanes of a vector.
 template <class V>
 HWY_INLINE float fold_halves(V x) {
   constexpr hn::DFromV<V> whole;
@@ -151,14 +173,7 @@ struct Slots {
     BROOD_UNROLL
     for (Vec& sums : part) sums = hn::Zero(tag);
   }
-  HWY_INLINE float total() {
-    BROOD_UNROLL
-    for (std::size_t half = line_vectors / 2; half > 0; half /= 2) {
-      BROOD_UNROLL
-      for (std::size_t i = 0; i < half; ++i) part[i] = part[i] + part[i + half];
-    }
-    return fold_halves(part[0]);
-  }
+  HWY_INLINE float total() { return fold_halves(add_halves(part)); }
 };
 
 }  // namespace brood::HWY_NAMESPACE

@@ -32,17 +32,25 @@ HWY_INLINE Vec sigmoid(Vec z) {
   return fma(z, top / bottom, splat(0.5F));
 }
 
-/// Applies the activation to whole vectors in place. Softmax is left to the loss.
-HWY_INLINE void activate(Activation activation, float* values, std::size_t count) {
-  const auto each = [&](const auto& function) HWY_ATTR {
-    _Pragma("GCC unroll 2") for (std::size_t at = 0; at < count; at += lanes)
-        store(function(load(values + at)), values + at);
-  };
-  if (activation == Activation::tanh) each([](Vec z) HWY_ATTR { return tanh(z); });
-  if (activation == Activation::sigmoid) each([](Vec z) HWY_ATTR { return sigmoid(z); });
-  if (activation == Activation::relu) each([](Vec z) HWY_ATTR { return at_least(splat(0), z); });
+/// Calls use(f), where f is the activation as a function of a vector. Softmax is left to the loss.
+template <class Use>
+HWY_INLINE void with_activation(Activation activation, const Use& use) {
+  if (activation == Activation::tanh) return use([](Vec z) BROOD_INLINED { return tanh(z); });
+  if (activation == Activation::sigmoid) return use([](Vec z) BROOD_INLINED { return sigmoid(z); });
+  if (activation == Activation::relu)
+    return use([](Vec z) BROOD_INLINED { return at_least(splat(0), z); });
   if (activation == Activation::leaky_relu)
-    each([](Vec z) HWY_ATTR { return at_least(splat(leak) * z, z); });
+    return use([](Vec z) BROOD_INLINED { return at_least(splat(leak) * z, z); });
+  use([](Vec z) BROOD_INLINED { return z; });
+}
+
+/// Applies the activation to whole vectors in place.
+HWY_INLINE void activate(Activation activation, float* values, std::size_t count) {
+  if (activation == Activation::linear || activation == Activation::softmax) return;
+  with_activation(activation, [&](const auto& function) BROOD_INLINED {
+    for (std::size_t at = 0; at < count; at += lanes)
+      store(function(load(values + at)), values + at);
+  });
 }
 
 HWY_INLINE Vec slope(Activation activation, Vec a) {

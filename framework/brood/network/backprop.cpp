@@ -66,8 +66,8 @@ HWY_INLINE void forward_rows(Backprop& net, const float* inputs, std::size_t row
               .c_row = stage.width,
               .start = weights + stage.layer.inputs * stage.width,
               .start_row = 0,
-              .broadcast_start = false});
-    activate(stage.layer.activation, out, rows * stage.width);
+              .broadcast_start = false,
+              .activation = stage.layer.activation});
     if (drops(net, stage)) drop(net, stage, rows * stage.width);
   }
 }

@@ -7,67 +7,50 @@
 #include <hwy/foreach_target.h>
 
 #include "brood/network/forward-inl.hpp"
+#include "brood/network/losses-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
+
 namespace {
 
-/// The losses of the vector of rows that starts at lane `at` of the tile.
-HWY_INLINE Vec row_losses(const Layer& last, const float* outputs, const Tiles::Tile& tile,
-                          std::size_t at) {
-  const auto output = [&](std::size_t k) HWY_ATTR { return load(outputs + k * tile.width + at); };
-  Vec total = splat(0);
-  if (last.activation != Activation::softmax) {
-    for (std::size_t k = 0; k < last.neurons; ++k) {
-      const Vec error = output(k) - load(tile.targets + k * tile.width + at);
-      total = fma(error, error, total);
-    }
-    return splat(0.5F) * total;
-  }
-  const Vec label = load(tile.targets + at);
-  Vec top = output(0);
-  for (std::size_t k = 1; k < last.neurons; ++k) top = at_least(top, output(k));
-  Vec picked = splat(0);
-  Vec number = splat(0);
-  for (std::size_t k = 0; k < last.neurons; ++k, number = number + splat(1)) {
-    const Vec z = output(k) - top;
-    total = total + exp(z);
-    picked = hn::IfThenElse(label == number, z, picked);
-  }
-  return fma(total, splat(0), log(total) - picked);  // total * 0 carries a NaN past log
+HWY_NOINLINE const float* run_tile(const Layout& layout, const float* genes,
+                                   const Tiles::Tile& tile, float* losses) {
+  const float* outputs =
+      forward(layout, genes, tile.inputs, tile.rows, tile.width, layer_scratch(layout));
+  if (losses != nullptr) row_losses(layout, outputs, tile, losses);
+  return outputs;
 }
 
 }  // namespace
 
-double sum_losses(const Layout& layout, const float* genes, const Tiles& tiles, float* cases) {
-  constexpr std::size_t tiles_per_sum = 16;  // floats hold short sums, a double the long one
-  const LayerScratch scratch = layer_scratch(layout);
-  double total = 0;
-  for (std::size_t first = 0; first < tiles.size(); first += tiles_per_sum) {
-    Slots slots;
-    for (std::size_t i = first; i < std::min(first + tiles_per_sum, tiles.size()); ++i) {
-      const Tiles::Tile tile = tiles[i];
-      const float* outputs = forward(layout, genes, tile.inputs, tile.width, scratch);
-      for (std::size_t line = 0; line < tile.rows; line += line_floats) {
-        for (std::size_t v = 0, at = line; v < line_vectors && at < tile.rows; ++v, at += lanes) {
-          const Vec losses = row_losses(layout.layers.back(), outputs, tile, at);
-          if (cases != nullptr) store_some(losses, cases + tile.first_row + at, tile.rows - at);
-          slots.part[v] =
-              slots.part[v] + hn::IfThenElseZero(hn::FirstN(tag, tile.rows - at), losses);
-        }
-      }
-    }
-    total += slots.total();
+/// The sum of the losses in tiles_per_sum tiles from `first` on.
+float sum_losses(const Layout& layout, const float* genes, const Tiles& tiles, std::size_t first,
+                 float* cases, Workers workers) {
+  HWY_ALIGN float losses[tiles_per_sum * Tiles::tile_rows];
+  const std::size_t count = std::min(tiles_per_sum, tiles.size() - first);
+  workers.for_each(count, Tiles::tile_rows * layout.size(), [&](std::size_t i) HWY_ATTR {
+    run_tile(layout, genes, tiles[first + i], losses + i * Tiles::tile_rows);
+  });
+
+  const std::size_t first_row = first * Tiles::tile_rows;
+  const std::size_t rows = std::min(std::size(losses), tiles.rows() - first_row);
+  if (cases != nullptr) std::copy_n(losses, rows, cases + first_row);
+  Slots slots;
+  for (std::size_t line = 0; line < rows; line += line_floats) {
+    BROOD_UNROLL
+    for (std::size_t v = 0; v < line_vectors; ++v)
+      if (const std::size_t at = line + v * lanes; at < rows)
+        slots.part[v] = slots.part[v] + load_some(losses + at, rows - at);
   }
-  return total;
+  return slots.total();
 }
 
 void answer_tile(const Layout& layout, const float* genes, const Tiles::Tile& tile,
                  TileAnswers& answers) {
   const Layer& last = layout.layers.back();
-  answers.outputs = forward(layout, genes, tile.inputs, tile.width, layer_scratch(layout));
-  for (std::size_t at = 0; at < tile.width; at += lanes) {
-    store(row_losses(last, answers.outputs, tile, at), answers.losses + at);
+  answers.outputs = run_tile(layout, genes, tile, answers.losses);
+  for (std::size_t at = 0; at < tile.rows; at += lanes) {
     Vec top = load(answers.outputs + at);
     Vec best = splat(0);
     for (std::size_t k = 1; k < last.neurons; ++k) {
@@ -81,12 +64,12 @@ void answer_tile(const Layout& layout, const float* genes, const Tiles::Tile& ti
 
 void run_layer(const Layer& layer, const float* genes, const float* in, float* out,
                std::size_t width) {
-  forward_layer(layer, genes, in, out, width);
+  forward_layer(layer, genes, in, out, width, width);
 }
 
 void predict_tile(const Layout& layout, const float* genes, const Tiles::Tile& tile, float* rows) {
   const Layer& last = layout.layers.back();
-  const float* outputs = forward(layout, genes, tile.inputs, tile.width, layer_scratch(layout));
+  const float* outputs = run_tile(layout, genes, tile, nullptr);
   for (std::size_t at = 0; at < tile.rows; at += lanes) {
     const auto output = [&](std::size_t k) HWY_ATTR { return load(outputs + k * tile.width + at); };
     const bool softmax = last.activation == Activation::softmax;
@@ -107,6 +90,8 @@ void predict_tile(const Layout& layout, const float* genes, const Tiles::Tile& t
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include <numeric>
+
 namespace brood {
 
 HWY_EXPORT(sum_losses);
@@ -117,17 +102,35 @@ HWY_EXPORT(predict_tile);
 LayerScratch layer_scratch(const Layout& layout) {
   thread_local Floats kept;
   Floats& buffer = kept;
-  std::size_t half = 0;
-  for (const Layer& layer : layout.layers) half = std::max(half, layer.neurons * Tiles::tile_rows);
+  std::size_t widest = 0;
+  for (const Layer& layer : layout.layers) widest = std::max(widest, layer.neurons);
+  const std::size_t few_rows = widest * Tiles::tile_rows;
+  const std::size_t half = few_rows + round_up_to_line(widest) * 4;
   if (buffer.size() < 2 * half) buffer.resize(2 * half);
-  return {buffer.data(), buffer.data() + half};
+  return {buffer.data(), buffer.data() + half, few_rows};
 }
 
-double mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles,
-                 std::span<float> cases) {
-  float* wanted = cases.empty() ? nullptr : cases.data();
-  return HWY_DYNAMIC_DISPATCH(sum_losses)(layout, genes.data(), tiles, wanted) /
-         static_cast<double>(tiles.rows());
+double mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles, std::span<float> cases,
+                 Workers workers) {
+  workers = helpers_for_pass(layout, tiles, workers);
+  const auto sum = [&](std::size_t index, Workers helpers) {
+    return HWY_DYNAMIC_DISPATCH(sum_losses)(layout, genes.data(), tiles, index * tiles_per_sum,
+                                            cases.empty() ? nullptr : cases.data(), helpers);
+  };
+
+  const std::size_t count = (tiles.size() + tiles_per_sum - 1) / tiles_per_sum;
+  double total = 0;
+  if (workers.threads == 1 || count < 4 * workers.threads) {
+    for (std::size_t i = 0; i < count; ++i) total += sum(i, workers);
+  } else {
+    thread_local std::vector<float> kept;
+    std::vector<float>& sums = kept;
+    sums.resize(count);
+    workers.for_each(count, tiles_per_sum * Tiles::tile_rows * layout.size(),
+                     [&](std::size_t i) { sums[i] = sum(i, {}); });
+    total = std::accumulate(sums.begin(), sums.end(), total);
+  }
+  return total / static_cast<double>(tiles.rows());
 }
 
 void answer(const Layout& layout, ConstGenes genes, const Tiles::Tile& tile, TileAnswers& answers) {
@@ -142,9 +145,9 @@ void record_activations(const Layout& layout, ConstGenes genes, const Tiles& til
     const float* in = tile.inputs;
     std::size_t to = first;
     for (const Layer& layer : layout.layers) {
-      HWY_DYNAMIC_DISPATCH(run_layer)(layer, genes.data(), in, scratch.first, tile.width);
-      in = scratch.first;
-      std::swap(scratch.first, scratch.second);
+      HWY_DYNAMIC_DISPATCH(run_layer)(layer, genes.data(), in, scratch.next, tile.width);
+      in = scratch.next;
+      std::swap(scratch.next, scratch.last);
       for (std::size_t n = 0; n < layer.neurons; ++n, to += rows)
         std::copy_n(in + n * tile.width, std::min(tile.rows, rows - first), &out[to]);
     }

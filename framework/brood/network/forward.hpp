@@ -4,6 +4,7 @@
 #include <span>
 
 #include "brood/core/layout.hpp"
+#include "brood/core/workers.hpp"
 #include "brood/network/tiles.hpp"
 
 // Forward passes. All may be called in parallel, and none allocates after a thread's first call,
@@ -11,10 +12,19 @@
 
 namespace brood {
 
+/// Floats hold the summed losses of this many tiles, and a double the sum of those sums.
+inline constexpr std::size_t tiles_per_sum = 16;
+
+/// Other threads are mostly busy with networks of their own, so only a long pass asks for help.
+inline Workers helpers_for_pass(const Layout& layout, const Tiles& tiles, Workers workers) {
+  constexpr std::size_t long_pass = 16'000'000;  // multiply-adds
+  return tiles.rows() * layout.size() < long_pass ? Workers{} : workers;
+}
+
 /// The mean over rows of the cross-entropy (softmax) or of half the summed squared error.
 /// A non-empty `cases` receives each row's loss.
 double mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles,
-                 std::span<float> cases = {});
+                 std::span<float> cases = {}, Workers workers = {});
 
 /// What a network makes of one tile. Valid until the thread's next forward pass.
 struct TileAnswers {
@@ -33,7 +43,11 @@ void predict(const Layout& layout, ConstGenes genes, std::span<const float> inpu
              std::span<float> outputs);
 
 /// Two buffers of this thread's, each of which holds any layer's values for a tile.
-using LayerScratch = std::pair<float*, float*>;
+struct LayerScratch {
+  float* next;
+  float* last;
+  std::size_t few_rows;  ///< Where in each the rows that do not fill a vector lie.
+};
 LayerScratch layer_scratch(const Layout& layout);
 
 }  // namespace brood

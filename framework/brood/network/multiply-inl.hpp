@@ -7,10 +7,16 @@
 #define BROOD_NETWORK_MULTIPLY_INL
 #endif
 
+#include <array>
+
+#include "brood/core/layout.hpp"
 #include "brood/core/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
+
+/// Whether a value of `a`, and a broadcast start, is one float for all lanes or a whole vector.
+enum class Weights { shared, by_lane };
 
 /// c[m][n] = start + the sum over k of a(m, k) * b[k][n]. Values of `a` are broadcast, so it may
 /// lie in any order; `columns` is a whole number of vectors.
@@ -27,79 +33,16 @@ struct Product {
   const float* start;
   std::size_t start_row;
   bool broadcast_start;
-  bool rectify = false;  ///< Stores max(0, c).
+  Activation activation = Activation::linear;  ///< Applied to c before it is stored.
+  Weights weights = Weights::shared;
 };
 
 /// Four rows of this many vectors of sums fill the registers.
 constexpr std::size_t widest_block = HWY_TARGET == HWY_AVX3 ? 6 : lanes == 1 ? 1 : 3;
 
-template <std::size_t rows, std::size_t vectors>
-HWY_INLINE void multiply_block(const Product& p, std::size_t row, std::size_t column) {
-  Vec sum[rows][vectors];
-  const float* start = p.start + row * p.start_row;
-  if (p.broadcast_start) {
-    BROOD_UNROLL
-    for (std::size_t m = 0; m < rows; ++m) {
-      BROOD_UNROLL
-      for (Vec& each : sum[m]) each = splat(start[m * p.start_row]);
-    }
-  } else {
-    BROOD_UNROLL
-    for (std::size_t m = 0; m < rows; ++m) {
-      BROOD_UNROLL
-      for (std::size_t v = 0; v < vectors; ++v)
-        sum[m][v] = load(start + m * p.start_row + column + v * lanes);
-    }
-  }
-
-  const float* a = p.a + row * p.a_row;
-  const float* b = p.b + column;
-  std::size_t left = p.depth;
-  do {
-    Vec x[vectors];
-    BROOD_UNROLL
-    for (std::size_t v = 0; v < vectors; ++v) x[v] = load(b + v * lanes);
-    BROOD_UNROLL
-    for (std::size_t m = 0; m < rows; ++m) {
-      const Vec factor = splat(a[m * p.a_row]);
-      BROOD_UNROLL
-      for (std::size_t v = 0; v < vectors; ++v) sum[m][v] = fma(factor, x[v], sum[m][v]);
-    }
-    a += p.a_step;
-    b += p.b_step;
-  } while (--left != 0);
-
-  float* c = p.c + row * p.c_row + column;
-  const auto write = [&](const auto& finish) HWY_ATTR __attribute__((always_inline)) {
-    BROOD_UNROLL
-    for (std::size_t m = 0; m < rows; ++m) {
-      BROOD_UNROLL
-      for (std::size_t v = 0; v < vectors; ++v)
-        store(finish(sum[m][v]), c + m * p.c_row + v * lanes);
-    }
-  };
-  if (p.rectify)
-    write([](Vec z) HWY_ATTR { return at_least(splat(0), z); });
-  else
-    write([](Vec z) HWY_ATTR { return z; });
-}
-
-template <std::size_t vectors>
-HWY_NOINLINE void multiply_columns(const Product& product, std::size_t column) {
-  const Product p = product;  // a copy, which the stores cannot alias
-  std::size_t row = 0;
-  if constexpr (vectors * 3 <= widest_block)
-    for (; row + 8 <= p.rows; row += 8) multiply_block<8, vectors>(p, row, column);
-  for (; row + 4 <= p.rows; row += 4) multiply_block<4, vectors>(p, row, column);
-  if (row + 2 <= p.rows) multiply_block<2, vectors>(p, row, column), row += 2;
-  if (row < p.rows) multiply_block<1, vectors>(p, row, column);
-}
-
-template <std::size_t vectors = widest_block>
-HWY_INLINE void multiply_some_columns(const Product& p, std::size_t column, std::size_t count) {
-  if (count == vectors) return multiply_columns<vectors>(p, column);
-  if constexpr (vectors > 1) multiply_some_columns<vectors - 1>(p, column, count);
-}
+/// By Weights, and then by width: kernel i does i + 1 vectors of columns, from `column` on.
+using ColumnKernels = std::array<void (*)(const Product&, std::size_t column), widest_block>;
+extern const std::array<ColumnKernels, 2> column_kernels;
 
 HWY_INLINE void multiply_all_columns(const Product& p) {
   for (std::size_t column = 0; column < p.columns;) {
@@ -108,7 +51,7 @@ HWY_INLINE void multiply_all_columns(const Product& p) {
     const std::size_t count = left <= widest_block      ? left
                               : left < 2 * widest_block ? (left + 1) / 2
                                                         : widest_block;
-    multiply_some_columns(p, column, count);
+    column_kernels[static_cast<int>(p.weights)][count - 1](p, column);
     column += count * lanes;
   }
 }
@@ -122,7 +65,7 @@ HWY_NOINLINE inline void multiply_in_slices(const Product& whole) {
     p.depth = last ? whole.depth - done : slice;
     p.a = whole.a + done * p.a_step;
     p.b = whole.b + done * p.b_step;
-    p.rectify = whole.rectify && last;
+    p.activation = last ? whole.activation : Activation::linear;
     multiply_all_columns(p);
     p.start = p.c, p.start_row = p.c_row, p.broadcast_start = false;
   }

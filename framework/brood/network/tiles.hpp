@@ -29,12 +29,14 @@ class Tiles {
               std::span<const Index> chosen = {});
 
   std::size_t rows() const { return rows_; }
+  std::size_t inputs() const { return inputs_; }
+  std::size_t columns() const { return inputs_ + targets_; }
   std::size_t size() const { return (rows_ + tile_rows - 1) / tile_rows; }
   Tile operator[](std::size_t index) const {
     const std::size_t first = index * tile_rows;
     const std::size_t rows = std::min(tile_rows, rows_ - first);
     const std::size_t width = round_up_to_line(rows);
-    const float* start = values_.data() + first * (inputs_ + targets_);
+    const float* start = values_.data() + first * columns();
     return {first, rows, width, start, start + inputs_ * width};
   }
 

@@ -10,6 +10,7 @@
 #include "brood/core/error.hpp"
 #include "brood/core/vectors.hpp"
 #include "brood/network/forward.hpp"
+#include "brood/network/side_by_side.hpp"
 #include "brood/problems/packed_descent.hpp"
 #include "brood/problems/tally.hpp"
 
@@ -96,7 +97,7 @@ class RowTask final : public Task {
   }
 
   Score score(ConstGenes genes, Split split) const override {
-    const Tally counted = tally(layout(), genes, tiles(split), data_.tolerance);
+    const Tally counted = tally(layout(), genes, tiles(split), data_.tolerance, {}, workers);
     Score score{.loss = counted.loss * data_.target_scale * data_.target_scale};
     const double baseline = baselines_[static_cast<int>(split)];
     if (data_.output == Activation::softmax || data_.tolerance > 0)
@@ -130,8 +131,19 @@ class RowTask final : public Task {
   }
 
   float loss(ConstGenes genes, std::span<float> cases) const override {
-    if (data_.objective == Objective::loss) return mean_loss(layout(), genes, batch(), cases);
-    return tally(layout(), genes, batch(), data_.tolerance, cases).as_loss(data_.objective);
+    if (data_.objective == Objective::loss)
+      return mean_loss(layout(), genes, batch(), cases, workers);
+    return tally(layout(), genes, batch(), data_.tolerance, cases, workers)
+        .as_loss(data_.objective);
+  }
+
+  void losses(std::span<Candidate> candidates) const override {
+    if (!gains_from_group(candidates.size())) return Task::losses(candidates);
+    score_side_by_side(layout(), batch(), candidates);
+  }
+
+  bool gains_from_group(std::size_t count) const override {
+    return data_.objective == Objective::loss && side_by_side_pays(layout(), chosen_.size(), count);
   }
 
   float gradient(ConstGenes genes, Genes gradient) const override {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "brood/network/forward.hpp"
+#include "brood/sdk/scratch.hpp"
 
 namespace brood {
 namespace {
@@ -33,44 +34,73 @@ void add_class_measures(std::span<const ClassCount> counts, Tally& tally) {
   tally.f1 /= std::max(scored, 1);
 }
 
+/// What a network makes of each row of a tile.
+struct Verdicts {
+  TileAnswers answers;
+  /// Without softmax: the absolute errors' sum, and how many rows have all within the tolerance.
+  float errors[Tiles::tile_rows];
+  std::size_t within_tolerance;
+};
+
+void measure_errors(const Tiles::Tile& tile, std::size_t outputs, float tolerance, Verdicts& to) {
+  to.within_tolerance = 0;
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    float error = 0;
+    bool right = true;
+    for (std::size_t k = 0, at = row; k < outputs; ++k, at += tile.width) {
+      const float distance = std::abs(to.answers.outputs[at] - tile.targets[at]);
+      error += distance;
+      right &= distance < tolerance;
+    }
+    to.errors[row] = error;
+    to.within_tolerance += right ? 1 : 0;
+  }
+}
+
+void count_classes(const Tiles::Tile& tile, std::span<ClassCount> counts, Verdicts& verdicts) {
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    const auto actual = static_cast<int>(tile.targets[row]);
+    const auto predicted = static_cast<int>(verdicts.answers.classes[row]);
+    ++counts[actual].actual;
+    ++counts[predicted].predicted;
+    counts[actual].right += actual == predicted ? 1 : 0;
+    verdicts.errors[row] = static_cast<float>(actual != predicted);
+  }
+}
+
 }  // namespace
 
 Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float tolerance,
-            std::span<float> cases) {
+            std::span<float> cases, Workers workers) {
   const bool classes = layout.layers.back().activation == Activation::softmax;
-  thread_local std::vector<ClassCount> kept_counts;
-  kept_counts.assign(layout.outputs(), {});
-  const std::span<ClassCount> counts = kept_counts;
+  const auto counts = scratch<Tally, ClassCount>(layout.outputs());
+  std::ranges::fill(counts, ClassCount{});
+  workers = helpers_for_pass(layout, tiles, workers);
+  // Threads share the passes of a round; the sums stay in the order of the rows.
+  const auto round = scratch<Tally, Verdicts>(workers.threads == 1 ? 1 : 64 * workers.threads);
 
-  Tally result;
+  double loss = 0;
+  double absolute_error = 0;
   std::size_t within_tolerance = 0;
-  TileAnswers answers;
-  for (std::size_t index = 0; index < tiles.size(); ++index) {
-    const Tiles::Tile tile = tiles[index];
-    answer(layout, genes, tile, answers);
-    for (std::size_t row = 0; row < tile.rows; ++row) {
-      float error = 0;
-      if (classes) {
-        const auto actual = static_cast<int>(tile.targets[row]);
-        const auto predicted = static_cast<int>(answers.classes[row]);
-        ++counts[actual].actual;
-        ++counts[predicted].predicted;
-        counts[actual].right += actual == predicted ? 1 : 0;
-        error = actual == predicted ? 0 : 1;
-      } else {
-        bool right = true;
-        for (std::size_t k = 0, at = row; k < counts.size(); ++k, at += tile.width) {
-          const float distance = std::abs(answers.outputs[at] - tile.targets[at]);
-          error += distance;
-          right &= distance < tolerance;
-        }
-        within_tolerance += right ? 1 : 0;
-      }
-      result.loss += answers.losses[row];
-      result.absolute_error += error;
-      if (!cases.empty()) cases[tile.first_row + row] = error;
+  for (std::size_t first = 0; first < tiles.size(); first += round.size()) {
+    const std::size_t count = std::min(round.size(), tiles.size() - first);
+    workers.for_each(count, Tiles::tile_rows * layout.size(), [&](std::size_t i) {
+      answer(layout, genes, tiles[first + i], round[i].answers);
+      if (!classes) measure_errors(tiles[first + i], layout.outputs(), tolerance, round[i]);
+    });
+    for (std::size_t i = 0; i < count; ++i) {
+      const Tiles::Tile tile = tiles[first + i];
+      Verdicts& verdicts = round[i];
+      if (classes)
+        count_classes(tile, counts, verdicts);
+      else
+        within_tolerance += verdicts.within_tolerance;
+      for (std::size_t row = 0; row < tile.rows; ++row)
+        loss += verdicts.answers.losses[row], absolute_error += verdicts.errors[row];
+      if (!cases.empty()) std::copy_n(verdicts.errors, tile.rows, &cases[tile.first_row]);
     }
   }
+  Tally result{.loss = loss, .absolute_error = absolute_error};
   result.accuracy = static_cast<double>(within_tolerance);
   if (classes) add_class_measures(counts, result);
   for (double* sum : {&result.loss, &result.accuracy, &result.absolute_error})

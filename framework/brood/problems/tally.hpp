@@ -4,6 +4,7 @@
 #include <string>
 
 #include "brood/core/dataset.hpp"
+#include "brood/core/workers.hpp"
 #include "brood/network/tiles.hpp"
 
 namespace brood {
@@ -25,7 +26,7 @@ struct Tally {
 
 /// A non-empty `cases` receives each row's absolute error or, under softmax, 1 if it is wrong.
 Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float tolerance,
-            std::span<float> cases = {});
+            std::span<float> cases = {}, Workers workers = {});
 
 const std::string& name_of(Objective objective);
 

@@ -4,6 +4,10 @@
 
 namespace brood {
 
+void Task::losses(std::span<Candidate> candidates) const {
+  for (Candidate& each : candidates) each.loss = loss(each.genes, each.cases);
+}
+
 float Task::gradient(ConstGenes, Genes) const { throw Unsuited("this problem has no gradient"); }
 
 void Task::activations(ConstGenes, std::size_t, std::span<float>) const {

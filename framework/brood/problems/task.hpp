@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 
+#include "brood/core/candidate.hpp"
 #include "brood/core/descent.hpp"
+#include "brood/core/workers.hpp"
 #include "brood/sdk/problem.hpp"
 
 namespace brood {
@@ -59,6 +61,10 @@ class Task {
   virtual void draw_batch(std::size_t size, std::uint64_t number) = 0;
   virtual float loss(ConstGenes genes, std::span<float> cases) const = 0;
 
+  virtual void losses(std::span<Candidate> candidates) const;
+  /// Whether losses() of this many is quicker than as many calls of loss().
+  virtual bool gains_from_group(std::size_t /*count*/) const { return false; }
+
   // These throw Unsuited unless a task overrides them.
   virtual float gradient(ConstGenes genes, Genes gradient) const;
   virtual void activations(ConstGenes genes, std::size_t rows, std::span<float> out) const;
@@ -70,6 +76,8 @@ class Task {
   /// Dataset::summary and Dataset::encoding.
   virtual std::string summary() const { return {}; }
   virtual std::string encoding() const { return {}; }
+
+  Workers workers;  ///< Set by the Meter.
 
  private:
   Layout layout_;

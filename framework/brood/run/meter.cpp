@@ -1,8 +1,5 @@
 #include "brood/run/meter.hpp"
 
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -35,13 +32,14 @@ Meter::Meter(Task& task, Facts facts, NetworkSettings network, double budget, st
                      : 0x1p63)),
       batch_size_(facts_.batch_of(0)),
       counters_(threads) {
+  task_.workers = {threads};
   facts_.inputs = layout().inputs();
   facts_.outputs = layout().outputs();
   facts_.weights = layout().size();
 }
 
 void Meter::initialise(Genes genes, Random& random) const {
-  charge(genes, 0);
+  check(genes);
   brood::initialise(layout(), network_, genes, random);
 }
 
@@ -54,15 +52,23 @@ void Meter::draw_batch(std::size_t size, std::uint64_t number) {
 }
 
 float Meter::loss(ConstGenes genes, std::span<float> cases) const {
-  require(cases.empty() || cases.size() == batch_size_, "cases must be batch_size() long");
-  charge(genes, batch_size_);
+  check(genes, cases);
+  charge(batch_size_);
   return finite_or_nan(task_.loss(genes, cases));
+}
+
+void Meter::score(std::span<Candidate> candidates) const {
+  for (const Candidate& each : candidates) check(each.genes, each.cases);
+  charge(candidates.size() * batch_size_);
+  task_.losses(candidates);
+  for (Candidate& each : candidates) each.loss = finite_or_nan(each.loss);
 }
 
 float Meter::gradient(ConstGenes genes, Genes gradient) const {
   require(facts_.differentiable, "this problem has no gradient");
   require(gradient.size() == genes.size(), "a gradient is as long as a genome");
-  charge(genes, gradient_passes * batch_size_);
+  check(genes);
+  charge(gradient_passes * batch_size_);
   return finite_or_nan(task_.gradient(genes, gradient));
 }
 
@@ -71,7 +77,8 @@ void Meter::activations(ConstGenes genes, std::size_t rows, std::span<float> out
   for (const Layer& layer : layout().layers) neurons += layer.neurons;
   require(rows <= batch_size_ && out.size() >= neurons * rows,
           "activations need rows in the batch, and room for every neuron");
-  charge(genes, rows);
+  check(genes);
+  charge(rows);
   task_.activations(genes, rows, out);
 }
 
@@ -79,13 +86,14 @@ void Meter::output_gradient(ConstGenes genes, std::size_t output, std::size_t ro
                             Genes gradient) const {
   require(rows <= batch_size_ && output < facts_.outputs && gradient.size() == genes.size(),
           "an output gradient needs an output, rows in the batch, and room for every gene");
-  charge(genes, gradient_passes * rows);
+  check(genes);
+  charge(gradient_passes * rows);
   task_.output_gradient(genes, output, rows, gradient);
 }
 
 std::unique_ptr<Descent> Meter::descent(ConstGenes start, const DescentSettings& settings) {
   require(facts_.differentiable, "this problem has no gradient");
-  charge(start, 0);
+  check(start);
   return task_.descent(start, settings, *this);
 }
 
@@ -106,25 +114,24 @@ std::uint64_t Meter::passes() const {
   return total;
 }
 
-void Meter::charge(ConstGenes genes, std::size_t passes) const {
+void Meter::check(ConstGenes genes, std::span<float> cases) const {
   require(genes.size() == facts_.weights, "a genome has layout().size() genes");
-  const std::size_t thread =
-      counters_.size() == 1 ? 0 : tbb::this_task_arena::current_thread_index();
-  counters_[std::min(thread, counters_.size() - 1)].passes += passes;
+  require(cases.empty() || cases.size() == batch_size_, "cases must be batch_size() long");
+}
+
+void Meter::charge(std::size_t passes) const {
+  counters_[task_.workers.current()].passes += passes;
 }
 
 void Meter::run_ranges(std::size_t count, std::size_t cost, const void* work,
                        RangeCall call) const {
-  // In multiply-adds: handing out less than this costs more than it saves.
-  constexpr std::size_t smallest_share = 100'000;
-  const std::size_t grain = smallest_share / std::max<std::size_t>(cost, 1) + 1;
-  if (counters_.size() == 1 || count < 2 || count * cost < 4 * smallest_share)
-    return call(work, 0, count);
-  // Isolated, so that a thread that waits here starts no outer task on top of its scratch.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count, grain),
-                      [&](const auto& range) { call(work, range.begin(), range.end()); });
-  });
+  task_.workers.run_ranges(count, cost, work, call);
+}
+
+std::size_t Meter::group_size(std::size_t count, std::size_t cost) const {
+  const Workers& workers = task_.workers;
+  const std::size_t each = workers.share(count, cost) ? count / workers.threads : count;
+  return task_.gains_from_group(std::min(each, largest_group)) ? largest_group : 1;
 }
 
 void Meter::archive(Archive& archive) {

@@ -27,6 +27,7 @@ class Meter final : public Evaluator, private Allowance {
   std::size_t batch_size() const override { return batch_size_; }
   using Evaluator::loss;
   float loss(ConstGenes genes, std::span<float> cases) const override;
+  void score(std::span<Candidate> candidates) const override;
   float gradient(ConstGenes genes, Genes gradient) const override;
   void activations(ConstGenes genes, std::size_t rows, std::span<float> out) const override;
   void output_gradient(ConstGenes genes, std::size_t output, std::size_t rows,
@@ -43,11 +44,13 @@ class Meter final : public Evaluator, private Allowance {
 
   void run_ranges(std::size_t count, std::size_t cost, const void* work,
                   RangeCall call) const override;
+  std::size_t group_size(std::size_t count, std::size_t cost) const override;
   std::size_t take(std::size_t cases) override;
   std::size_t fitting(std::size_t calls, std::size_t passes_each) const;
   std::uint64_t passes() const;
-  /// Also checks the call's genome, which may come from a plugin.
-  void charge(ConstGenes genes, std::size_t passes) const;
+  /// Checks a call's arguments, which may come from a plugin.
+  void check(ConstGenes genes, std::span<float> cases = {}) const;
+  void charge(std::size_t passes) const;
 
   Task& task_;
   Facts facts_;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 
+#include "brood/core/candidate.hpp"
 #include "brood/core/descent.hpp"
 #include "brood/core/genes.hpp"
 #include "brood/core/layout.hpp"
@@ -36,6 +38,11 @@ class Evaluator {
   /// receives the loss of each row or episode.
   virtual float loss(ConstGenes genes, std::span<float> cases) const = 0;
   float loss(ConstGenes genes) const { return loss(genes, {}); }
+  /// The results and the charge of loss() for each. Small networks on few rows go through the
+  /// vector lanes together, which can be several times as fast.
+  virtual void score(std::span<Candidate> candidates) const {
+    for (Candidate& each : candidates) each.loss = loss(each.genes, each.cases);
+  }
   /// The loss on the batch, and its gradient. Needs facts().differentiable.
   virtual float gradient(ConstGenes genes, Genes gradient) const = 0;
 
@@ -62,6 +69,14 @@ class Evaluator {
       for (std::size_t i = begin; i < end; ++i) (*static_cast<const Work*>(erased))(i);
     });
   }
+  /// The same for items that each end in a loss: calls work(begin, end) on groups of the size that
+  /// suits score(), which is at most largest_group.
+  template <class Work>
+  void for_each_group(std::size_t count, std::size_t cost, const Work& work) const {
+    const std::size_t size = group_size(count, cost);
+    for_each((count + size - 1) / size, std::min(size, count) * cost,
+             [&](std::size_t i) { work(i * size, std::min(count, (i + 1) * size)); });
+  }
   /// The `cost` of a loss() call.
   std::size_t loss_cost() const { return layout().size() * batch_size() * facts().steps; }
 
@@ -69,6 +84,7 @@ class Evaluator {
   using RangeCall = void (*)(const void* work, std::size_t begin, std::size_t end);
   virtual void run_ranges(std::size_t count, std::size_t cost, const void* work,
                           RangeCall call) const = 0;
+  virtual std::size_t group_size(std::size_t /*count*/, std::size_t /*cost*/) const { return 1; }
 };
 
 }  // namespace brood

@@ -56,8 +56,7 @@ struct Cosyne : EvolutionSettings {
     Random random = session.random(Purpose::trainer);
     mark(pool, evaluator.affordable(pool.members()), random);
     trade(pool, random);
-    evaluator.for_each(changed.size(), evaluator.loss_cost(),
-                       [&](std::size_t i) { evolution->score(changed[i]); });
+    evolution->score(changed);
     pool.sort_members(pool.members());
   }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numeric>
 
 #include "brood/core/error.hpp"
 #include "brood/core/vectors.hpp"
+#include "brood/sdk/scratch.hpp"
 
 namespace brood {
 namespace {
@@ -63,29 +65,23 @@ void Evolution::before_breeding(Part& each) {
   blame(*each.component, [&] { each.component->before(view(each), each.state, random); });
 }
 
-/// A child is scored by the task that bred it, while it is in cache.
+/// A group of children is scored by the task that bred it, while it is in cache.
 void Evolution::breed_and_score() {
   const Part& crossover = part(Kind::crossover);
   const Part& mutation = part(Kind::mutation);
   const Generation crossing = view(crossover);
   const Generation mutating = view(mutation);
   const double calls = 1 + crossover.needs.extra_calls + mutation.needs.extra_calls;
-  const double affordable = evaluator_.affordable(std::ceil(pool_.children() * calls)) / calls;
-  constexpr std::size_t breeding_cost = 32;  // a gene costs about this many multiply-adds
-
-  const std::size_t cost = calls * evaluator_.loss_cost() + breeding_cost * facts_.weights;
-  evaluator_.for_each(pool_.children(), cost, [&](std::size_t child) {
-    const std::size_t place = pool_.members() + child;
-    const std::span<const Index> parents = crossing.parents_of(child);
-    const Genes genes = pool_.genes(place);
-    const std::span<float> state = pool_.state(place);
-    std::ranges::copy(pool_.state(parents[0]), state.begin());
-    if (child >= affordable) {  // the budget ends inside this generation
-      std::ranges::copy(pool_.genes(parents[0]), genes.begin());
-      std::ranges::fill(pool_.cases(place), broken);
-      pool_.loss(place) = broken;
-      return;
-    }
+  const auto affordable = std::min<std::size_t>(
+      pool_.children(),
+      std::ceil(evaluator_.affordable(std::ceil(pool_.children() * calls)) / calls));
+  const std::size_t first = pool_.members();
+  const auto breed = [&](std::size_t child) {
+    if (child + 1 < affordable) pool_.prefetch(first + child + 1);
+    const Genes genes = pool_.genes(first + child);
+    const std::span<float> state = pool_.state(first + child);
+    if (!state.empty())
+      std::ranges::copy(pool_.state(crossing.parents_of(child)[0]), state.begin());
     const auto own = [&](const Part& of) {
       return state.subspan(of.state_offset, of.needs.individual_state);
     };
@@ -99,18 +95,53 @@ void Evolution::breed_and_score() {
       static_cast<const Mutation&>(*mutation.component)
           .mutate({mutating, child, own(mutation)}, genes, random);
     });
-    score(place);
-    if (inheritance_ > 0) {
+  };
+
+  constexpr std::size_t of_a_child = 8000, of_a_gene = 16;  // in multiply-adds
+  const std::size_t cost = calls * evaluator_.loss_cost() + of_a_child + of_a_gene * facts_.weights;
+  evaluator_.for_each_group(affordable, cost, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t child = begin; child < end; ++child) breed(child);
+    score_group(begin, end, [&](std::size_t child) { return first + child; });
+    for (std::size_t child = begin; inheritance_ > 0 && child < end; ++child) {
+      const std::span<const Index> parents = crossing.parents_of(child);
       float inherited = 0;
       for (const Index parent : parents) inherited += pool_.loss(parent) / parents.size();
-      if (!std::isnan(inherited))
-        pool_.loss(place) = std::lerp(pool_.loss(place), inherited, inheritance_);
+      inherit(first + child, inherited);
     }
   });
+
+  // Where the budget ends inside this generation, the other children are unscored copies.
+  for (std::size_t child = affordable; child < pool_.children(); ++child) {
+    const Index parent = crossing.parents_of(child)[0];
+    std::ranges::copy(pool_.state(parent), pool_.state(first + child).begin());
+    std::ranges::copy(pool_.genes(parent), pool_.genes(first + child).begin());
+    leave_unscored(first + child);
+  }
 }
 
-void Evolution::score(std::size_t place) {
-  pool_.loss(place) = evaluator_.loss(pool_.genes(place), pool_.cases(place));
+template <class Place>
+void Evolution::score_group(std::size_t begin, std::size_t end, const Place& place) {
+  std::array<Candidate, largest_group> group;
+  for (std::size_t i = begin; i < end; ++i)
+    group[i - begin] = {pool_.genes(place(i)), pool_.cases(place(i))};
+  evaluator_.score(std::span(group).first(end - begin));
+  for (std::size_t i = begin; i < end; ++i) pool_.loss(place(i)) = group[i - begin].loss;
+}
+
+void Evolution::score(std::span<const Index> places) {
+  evaluator_.for_each_group(places.size(), evaluator_.loss_cost(),
+                            [&](std::size_t begin, std::size_t end) {
+                              score_group(begin, end, [&](std::size_t i) { return places[i]; });
+                            });
+}
+
+void Evolution::leave_unscored(std::size_t place) {
+  std::ranges::fill(pool_.cases(place), broken);
+  pool_.loss(place) = broken;
+}
+
+void Evolution::inherit(std::size_t place, float loss) {
+  if (!std::isnan(loss)) pool_.loss(place) = std::lerp(pool_.loss(place), loss, inheritance_);
 }
 
 /// No parent keeps a lucky score: those that can survive, and those that an operator wants to
@@ -125,13 +156,13 @@ void Evolution::score_parents_again() {
   for (std::size_t place = 0; place < places_.size(); ++place)
     if (places_[place] != 0) places_[count++] = place;
 
-  const std::size_t affordable = evaluator_.affordable(count);
-  evaluator_.for_each(affordable, evaluator_.loss_cost(), [&](std::size_t i) {
-    const float old = pool_.loss(places_[i]);
-    score(places_[i]);
-    if (inheritance_ > 0 && !std::isnan(old))
-      pool_.loss(places_[i]) = std::lerp(pool_.loss(places_[i]), old, inheritance_);
-  });
+  const auto places = std::span(places_).first(evaluator_.affordable(count));
+  const auto old_losses = scratch<Evolution>(places.size());
+  std::ranges::transform(places, old_losses.begin(),
+                         [&](Index place) { return pool_.loss(place); });
+  score(places);
+  for (std::size_t i = 0; inheritance_ > 0 && i < places.size(); ++i)
+    inherit(places[i], old_losses[i]);
 
   const std::span<const Index> old_places = pool_.sort_members(contenders);
   std::iota(places_.begin(), places_.end(), 0);
@@ -169,7 +200,8 @@ void Evolution::choose_survivors() {
     Random random(seed_, elitism.purpose, number_);
     static_cast<const Elitism&>(*elitism.component)
         .survive(view(elitism), offspring(elitism), survivors_, random);
-    if (!pool_.keep(survivors_)) throw Failure("its survivors are not distinct individuals");
+    if (!pool_.keep(survivors_, ranking_))
+      throw Failure("its survivors are not distinct individuals");
   });
 }
 
@@ -229,14 +261,16 @@ void Evolution::populate() {
     });
 
   const std::size_t affordable = evaluator_.affordable(pool_.members());
-  evaluator_.for_each(pool_.members(), evaluator_.loss_cost(), [&](std::size_t place) {
-    Random random(seed_, Purpose::initialisation, number_, place);
-    evaluator_.initialise(pool_.genes(place), random);
-    std::ranges::copy(first_state, pool_.state(place).begin());
-    std::ranges::fill(pool_.cases(place), broken);
-    pool_.loss(place) = broken;
-    if (place < affordable) score(place);
-  });
+  evaluator_.for_each_group(
+      pool_.members(), evaluator_.loss_cost(), [&](std::size_t begin, std::size_t end) {
+        for (std::size_t place = begin; place < end; ++place) {
+          Random random(seed_, Purpose::initialisation, number_, place);
+          evaluator_.initialise(pool_.genes(place), random);
+          std::ranges::copy(first_state, pool_.state(place).begin());
+          leave_unscored(place);
+        }
+        score_group(begin, std::clamp(affordable, begin, end), std::identity());
+      });
   pool_.sort_members(pool_.members());
 }
 

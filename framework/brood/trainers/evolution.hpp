@@ -41,8 +41,8 @@ class Evolution {
   /// For trainers that move or rewrite members between generations. They must leave them sorted.
   Pool& pool() { return pool_; }
   std::span<float> run_state(Kind kind) { return parts_[static_cast<int>(kind)].state; }
-  /// Scores a member or a child on the current batch. May be called in parallel.
-  void score(std::size_t place);
+  /// Scores these members or children on the current batch.
+  void score(std::span<const Index> places);
 
  private:
   /// An operator with the state that the engine keeps for it.
@@ -62,6 +62,13 @@ class Evolution {
   Generation view(const Part& part) const;
   Offspring offspring(const Part& part) const;
   Random serial_random(const Part& part, int call) const;
+
+  /// Scores place(i) for i in [begin, end).
+  template <class Place>
+  void score_group(std::size_t begin, std::size_t end, const Place& place);
+  void leave_unscored(std::size_t place);
+  /// Moves an individual's loss towards `loss`, by the share `inheritance`.
+  void inherit(std::size_t place, float loss);
 
   void populate();
   void select();

@@ -60,12 +60,26 @@ void Pool::arrange(std::span<const Index> order) {
 /// In the order of their addresses, so that a thread's children lie together, where it left others.
 void Pool::free_other_rows() {
   std::ranges::fill(kept_, 0);
-  for (std::size_t place = 0; place < members_; ++place)
-    kept_[static_cast<std::size_t>(rows_[place] - memory_.get()) / stride_] = 1;
-  for (std::size_t row = 0, place = members_; place < rows_.size(); ++row) {
-    rows_[place] = memory_.get() + row * stride_;
-    place += kept_[row] == 0 ? 1 : 0;
+  const std::size_t stride = stride_;
+  float* row = memory_.get();
+  for (const float* member : std::span(rows_).first(members_))
+    kept_[static_cast<std::size_t>(member - row) / stride] = 1;
+  auto is_kept = kept_.begin();
+  for (auto child = rows_.begin() + members_; child != rows_.end(); row += stride) {
+    *child = row;
+    child += 1 - *is_kept++;
   }
+}
+
+/// A core that has read a parent keeps a copy, which holds up the row's next writer.
+#ifdef __x86_64__
+__attribute__((target("prfchw")))
+#endif
+void Pool::prefetch(std::size_t place) const {
+  constexpr std::size_t most = 4096;  // further on, the processor does this by itself
+  const float* row = rows_[place];
+  for (std::size_t at = 0; at < std::min(most, shape_.genes); at += line_floats)
+    __builtin_prefetch(row + at, 1);
 }
 
 void Pool::reset_ages() { std::ranges::fill(ages_, 0); }
@@ -77,23 +91,42 @@ std::span<const Index> Pool::sort_members(std::size_t count) {
   return order;
 }
 
-bool Pool::keep(std::span<const Index> places) {
+bool Pool::keep(std::span<const Index> places, std::span<const Index> ranking) {
   std::ranges::fill(kept_, 0);
   for (const Index place : places) {
     if (place >= kept_.size() || kept_[place] != 0) return false;
     kept_[place] = 1;
   }
-  for (std::size_t place = 0; place < rows_.size(); ++place)
-    ages_[place] = place < members_ ? ages_[place] + 1 : 0;
+  for (std::uint32_t& age : std::span(ages_).first(members_)) ++age;
+  std::ranges::fill(std::span(ages_).subspan(members_), 0);
 
-  // Elitisms mostly list their survivors in order, which saves the sort.
-  bool sorted = true;
-  for (std::size_t i = 1; i < members_; ++i)
-    sorted &= !better(losses_[places[i]], losses_[places[i - 1]]);
-  arrange(places);
+  // Elitisms mostly list survivors by loss, or parents and then children by place. Both save a
+  // sort.
+  const auto in_order = [&](std::span<const Index> some) {
+    return std::ranges::is_sorted(some, better, [&](Index place) { return losses_[place]; });
+  };
+  const std::span parents(
+      places.begin(), std::ranges::find_if(places, [&](Index place) { return place >= members_; }));
+  const bool sorted = in_order(places);
+  const bool merges = !sorted && std::ranges::is_sorted(places) && in_order(parents);
+  arrange(merges ? merge(parents, ranking) : places);
   free_other_rows();
-  if (!sorted) sort_members(members_);
+  if (!sorted && !merges) sort_members(members_);
   return true;
+}
+
+std::span<const Index> Pool::merge(std::span<const Index> parents, std::span<const Index> ranking) {
+  auto parent = parents.begin();
+  auto next = order_.begin();
+  for (const Index child : ranking) {
+    const Index place = members_ + child;
+    if (kept_[place] == 0) continue;
+    while (parent != parents.end() && !better(losses_[place], losses_[*parent]))
+      *next++ = *parent++;
+    *next++ = place;
+  }
+  std::copy(parent, parents.end(), next);
+  return order_;
 }
 
 void Pool::archive(Archive& archive) {

@@ -37,13 +37,16 @@ class Pool {
   PopulationStorage member_storage() const { return storage(0, members_); }
   PopulationStorage child_storage() const { return storage(members_, children()); }
 
+  /// A hint that these genes are about to be written.
+  void prefetch(std::size_t place) const;
+
   void reset_ages();
   /// Sorts the first `count` members by loss. Returns, for each new place, the old one.
   std::span<const Index> sort_members(std::size_t count);
   /// Makes the individuals at these places the members, sorted by loss; the other rows are then
   /// free for children. Returns false, and changes nothing, unless the places are valid and
-  /// distinct.
-  bool keep(std::span<const Index> places);
+  /// distinct. `ranking` has the children from best to worst.
+  bool keep(std::span<const Index> places, std::span<const Index> ranking);
 
   void archive(Archive& archive);
 
@@ -56,6 +59,8 @@ class Pool {
   /// Moves the individual at order[i] to place i.
   void arrange(std::span<const Index> order);
   void free_other_rows();
+  /// The kept places, in order of loss, where the `parents` among them already are.
+  std::span<const Index> merge(std::span<const Index> parents, std::span<const Index> ranking);
 
   std::size_t members_;
   RowShape shape_;
@@ -66,7 +71,7 @@ class Pool {
   std::vector<float> losses_, spare_losses_;
   std::vector<std::uint32_t> ages_, spare_ages_;
   std::vector<Index> order_;
-  std::vector<char> kept_;
+  std::vector<std::uint16_t> kept_;  ///< Not char, a store to which could change any member.
 };
 
 }  // namespace brood

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -101,11 +102,20 @@ struct SamplingSearch {
   bool score(Session& session, const Place& place) {
     const std::size_t affordable = begin_generation(session);
     const Evaluator& evaluator = session.evaluator;
-    evaluator.for_each(affordable, evaluator.loss_cost(), [&](std::size_t sample) {
-      const Genes genes = scratch<SamplingSearch>(mean.size());
-      place(sample, genes);
-      losses[sample] = evaluator.loss(genes);
-    });
+    evaluator.for_each_group(affordable, evaluator.loss_cost(),
+                             [&](std::size_t begin, std::size_t end) {
+                               const std::size_t stride = round_up_to_line(mean.size());
+                               const Genes memory = scratch<SamplingSearch>((end - begin) * stride);
+                               std::array<Candidate, largest_group> group;
+                               for (std::size_t i = 0; begin + i < end; ++i) {
+                                 const Genes genes = memory.subspan(i * stride, mean.size());
+                                 place(begin + i, genes);
+                                 group[i].genes = genes;
+                               }
+                               evaluator.score(std::span(group).first(end - begin));
+                               for (std::size_t i = 0; begin + i < end; ++i)
+                                 losses[begin + i] = group[i].loss;
+                             });
     rank_losses(losses, ranking);
     if (hands_in_champion && better(losses[ranking[0]], champion_loss)) {
       place(ranking[0], champion);

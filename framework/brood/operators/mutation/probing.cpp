@@ -60,7 +60,8 @@ struct Probing {
     const auto count = static_cast<std::int64_t>(offspring.size());
     std::int64_t total = 0;
     for (std::int64_t rank = 0; rank < count; ++rank)
-      total += (is_wide(generation, offspring.ranking[rank]) ? 1 : -1) * (2 * rank - count + 1);
+      total += (2 * std::int64_t{is_wide(generation, offspring.ranking[rank])} - 1) *
+               (2 * rank - count + 1);
     return 2 * static_cast<float>(total) / static_cast<float>(count * count);
   }
 

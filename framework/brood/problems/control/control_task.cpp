@@ -16,7 +16,7 @@ struct Starts {
   std::size_t episodes = 0;
   Floats values;
 
-  void draw(const Rules& rules, std::size_t count, Random random) {
+  void draw(const Rules& rules, std::size_t count, Random&& random) {
     episodes = count;
     const std::size_t row = round_up_to_line(count);
     values.resize(row * rules.start.size());

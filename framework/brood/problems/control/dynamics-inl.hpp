@@ -14,9 +14,6 @@
 #include "brood/core/simd-inl.hpp"
 #include "brood/problems/control/environment.hpp"
 
-/// For a lambda whose vectors must stay in registers.
-#define BROOD_INLINED HWY_ATTR __attribute__((always_inline))
-
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 

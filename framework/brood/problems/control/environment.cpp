@@ -49,7 +49,7 @@ HWY_INLINE Vecs<outputs> shallow_policy(std::size_t hidden, const float* genes,
 
 HWY_NOINLINE const float* forward_one_vector(const Layout& layout, const float* genes,
                                              const float* in, LayerScratch scratch) {
-  return forward(layout, genes, in, lanes, scratch);
+  return forward(layout, genes, in, lanes, lanes, scratch);
 }
 
 template <std::size_t outputs, std::size_t inputs>

@@ -1,0 +1,68 @@
+// The loss of each row of a tile, from the outputs of a forward pass.
+#if defined(BROOD_NETWORK_LOSSES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_NETWORK_LOSSES_INL
+#undef BROOD_NETWORK_LOSSES_INL
+#else
+#define BROOD_NETWORK_LOSSES_INL
+#endif
+
+#include "brood/core/layout.hpp"
+#include "brood/core/simd-inl.hpp"
+#include "brood/network/tiles.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace brood::HWY_NAMESPACE {
+
+/// The losses of `vectors` vectors of a tile's rows, from lane `first` on. Side by side, they fill
+/// each other's waits.
+template <std::size_t vectors>
+HWY_INLINE void cross_entropies(std::size_t classes, const float* logits, const Tiles::Tile& tile,
+                                std::size_t first, float* losses) {
+  const auto each = [&](const auto& work) BROOD_INLINED {
+    BROOD_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v) work(v, first + v * lanes);
+  };
+  Vec top[vectors], total[vectors], picked[vectors];
+  each([&](std::size_t v, std::size_t at)
+           BROOD_INLINED { top[v] = load(logits + at), total[v] = picked[v] = splat(0); });
+  for (std::size_t k = 1; k < classes; ++k)
+    each([&](std::size_t v, std::size_t at)
+             BROOD_INLINED { top[v] = at_least(top[v], load(logits + k * tile.width + at)); });
+  Vec number = splat(0);
+  for (std::size_t k = 0; k < classes; ++k, number = number + splat(1))
+    each([&](std::size_t v, std::size_t at) BROOD_INLINED {
+      const Vec z = load(logits + k * tile.width + at) - top[v];
+      total[v] = total[v] + exp(z);
+      picked[v] = hn::IfThenElse(load(tile.targets + at) == number, z, picked[v]);
+    });
+  each([&](std::size_t v, std::size_t at) BROOD_INLINED {
+    // total * 0 carries a NaN past log
+    store(fma(total[v], splat(0), log(total[v]) - picked[v]), losses + at);
+  });
+}
+
+/// Writes whole vectors.
+HWY_INLINE void row_losses(const Layout& layout, const float* outputs, const Tiles::Tile& tile,
+                           float* losses) {
+  const std::size_t count = layout.outputs();
+  std::size_t at = 0;
+  if (layout.layers.back().activation == Activation::softmax) {
+    constexpr std::size_t vectors = lanes == 16 ? 6 : 2;
+    for (; at + (vectors - 1) * lanes < tile.rows; at += vectors * lanes)
+      cross_entropies<vectors>(count, outputs, tile, at, losses);
+    for (; at < tile.rows; at += lanes) cross_entropies<1>(count, outputs, tile, at, losses);
+  }
+  for (; at < tile.rows; at += lanes) {
+    Vec total = splat(0);
+    for (std::size_t k = at; k < count * tile.width; k += tile.width) {
+      const Vec error = load(outputs + k) - load(tile.targets + k);
+      total = fma(error, error, total);
+    }
+    store(splat(0.5F) * total, losses + at);
+  }
+}
+
+}  // namespace brood::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

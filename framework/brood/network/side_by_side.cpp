@@ -1,0 +1,122 @@
+#include "brood/network/side_by_side.hpp"
+
+#include "brood/core/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "brood/network/side_by_side.cpp"
+#include <hwy/foreach_target.h>
+
+#include "brood/network/forward-inl.hpp"
+#include "brood/network/losses-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace brood::HWY_NAMESPACE {
+namespace {
+
+/// Makes a vector of each gene. Spare lanes repeat the last genome.
+HWY_NOINLINE void interleave(std::span<const Candidate> group, float* to) {
+  const float* genomes[lanes];
+  for (std::size_t n = 0; n < lanes; ++n)
+    genomes[n] = group[std::min(n, group.size() - 1)].genes.data();
+  const std::size_t size = group.front().genes.size();
+  for (std::size_t done = 0; done < size; done += 4) {
+    const std::size_t at = std::min(done, size - 4);
+    Vec columns[4];
+    load_columns(
+        tag, [&](std::size_t n) { return genomes[n] + at; }, columns);
+    BROOD_UNROLL
+    for (std::size_t j = 0; j < 4; ++j) store(columns[j], to + (at + j) * lanes);
+  }
+}
+
+/// A tile of `count` rows from `first` on, in which each row fills a vector.
+HWY_INLINE Tiles::Tile repeat_rows(const Tiles& tiles, std::size_t first, std::size_t count,
+                                   float* to) {
+  const Tiles::Tile tile = tiles[first / Tiles::tile_rows];
+  const float* from = tile.inputs + (first - tile.first_row);
+  const std::size_t width = count * lanes;
+  for (std::size_t k = 0; k < tiles.columns(); ++k) {
+    BROOD_UNROLL
+    for (std::size_t r = 0; r < widest_block; ++r)
+      if (r < count) store(splat(from[k * tile.width + r]), to + k * width + r * lanes);
+  }
+  return {0, width, width, to, to + tiles.inputs() * width};
+}
+
+/// `memory` has room for a vector of each gene, and for a tile.
+void score_lanes(const Layout& layout, const Tiles& tiles, std::span<Candidate> group,
+                 float* memory) {
+  interleave(group, memory);
+  const LayerScratch scratch = layer_scratch(layout);
+  HWY_ALIGN float losses[widest_block * lanes];
+  Vec slots[line_floats];  // Slots, with a vector for each slot
+  BROOD_UNROLL
+  for (Vec& slot : slots) slot = splat(0);
+
+  static_assert(Tiles::tile_rows % widest_block == 0);
+  for (std::size_t first = 0; first < tiles.rows(); first += widest_block) {
+    const std::size_t count = std::min(widest_block, tiles.rows() - first);
+    const Tiles::Tile tile = repeat_rows(tiles, first, count, memory + layout.size() * lanes);
+    row_losses(
+        layout,
+        forward(layout, memory, tile.inputs, tile.rows, tile.width, scratch, Weights::by_lane),
+        tile, losses);
+    for (std::size_t r = 0; r < count; ++r) {
+      Vec& slot = slots[(first + r) % line_floats];
+      slot = slot + load(losses + r * lanes);
+    }
+    for (std::size_t n = 0; n < group.size(); ++n)
+      for (std::size_t r = 0; !group[n].cases.empty() && r < count; ++r)
+        group[n].cases[first + r] = losses[r * lanes + n];
+  }
+
+  store(add_halves(slots), losses);
+  for (std::size_t n = 0; n < group.size(); ++n)
+    group[n].loss = static_cast<float>(losses[n] / static_cast<double>(tiles.rows()));
+}
+
+}  // namespace
+
+std::size_t vector_lanes() { return lanes; }
+
+void score_groups(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates) {
+  thread_local Floats kept;
+  Floats& memory = kept;
+  memory.resize((layout.size() + tiles.columns() * widest_block) * lanes);
+  for (std::size_t first = 0; first < candidates.size(); first += lanes)
+    score_lanes(layout, tiles,
+                candidates.subspan(first, std::min(lanes, candidates.size() - first)),
+                memory.data());
+}
+
+}  // namespace brood::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace brood {
+
+HWY_EXPORT(vector_lanes);
+HWY_EXPORT(score_groups);
+
+bool side_by_side_pays(const Layout& layout, std::size_t rows, std::size_t count) {
+  constexpr std::size_t most_genes = 4096;  // their vectors must stay in the second-level cache
+  const std::size_t genes = layout.size();
+  const std::size_t lanes = HWY_DYNAMIC_DISPATCH(vector_lanes)();
+  if (lanes == 1 || genes < 4 || genes > most_genes || rows > tiles_per_sum * Tiles::tile_rows)
+    return false;
+
+  // Measured costs, in multiply-adds.
+  constexpr std::size_t of_a_call = 6000, of_moving_a_gene = 5, of_repeating_a_value = 2;
+  const auto padded = [lanes](std::size_t used) { return (used + lanes - 1) / lanes * lanes; };
+  const std::size_t alone = of_a_call + padded(rows) * genes;
+  const std::size_t in_a_lane = (rows + of_moving_a_gene) * genes +
+                                of_repeating_a_value * rows * (layout.inputs() + layout.outputs());
+  return of_a_call + padded(count) * in_a_lane < count * alone;
+}
+
+void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates) {
+  HWY_DYNAMIC_DISPATCH(score_groups)(layout, tiles, candidates);
+}
+
+}  // namespace brood
+#endif

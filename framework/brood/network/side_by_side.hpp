@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "brood/core/candidate.hpp"
+#include "brood/core/layout.hpp"
+#include "brood/network/tiles.hpp"
+
+// Small networks on few rows, with one network in each vector lane. No lane is spent on padding,
+// and the networks share every call's fixed cost.
+
+namespace brood {
+
+/// Whether `count` networks are scored sooner side by side than one by one.
+bool side_by_side_pays(const Layout& layout, std::size_t rows, std::size_t count);
+
+/// Gives each candidate the loss and the cases of mean_loss, bit for bit. Only where it pays.
+void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates);
+
+}  // namespace brood

@@ -1,0 +1,49 @@
+// Reads rows of floats as columns.
+#if defined(BROOD_NETWORK_TRANSPOSE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_NETWORK_TRANSPOSE_INL
+#undef BROOD_NETWORK_TRANSPOSE_INL
+#else
+#define BROOD_NETWORK_TRANSPOSE_INL
+#endif
+
+#include "brood/core/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace brood::HWY_NAMESPACE {
+
+/// Four floats from each of the rows first, first + 4, ... side by side.
+template <class D, class Row>
+HWY_INLINE hn::Vec<D> load_quads(D d, const Row& row, std::size_t first) {
+  if constexpr (hn::MaxLanes(D()) == 4) {
+    return hn::LoadU(d, row(first));
+  } else {
+    const hn::Half<D> half;
+    return Combine(d, load_quads(half, row, first + hn::MaxLanes(half)),
+                   load_quads(half, row, first));
+  }
+}
+
+/// Lane n of columns[j] becomes row(n)[j].
+template <class D, class Row>
+HWY_INLINE void load_columns(D d, const Row& row, hn::Vec<D> (&columns)[4]) {
+  if constexpr (hn::MaxLanes(D()) == 1) {
+    BROOD_UNROLL
+    for (std::size_t j = 0; j < 4; ++j) columns[j] = hn::LoadU(d, row(0) + j);
+  } else {
+    const auto zip = [d](auto a, auto b, auto& low, auto& high) BROOD_INLINED {
+      low = InterleaveLower(d, a, b), high = InterleaveUpper(d, a, b);
+    };
+    hn::Vec<D> quads[4], pairs[4];
+    BROOD_UNROLL
+    for (std::size_t n = 0; n < 4; ++n) quads[n] = load_quads(d, row, n);
+    zip(quads[0], quads[2], pairs[0], pairs[1]);
+    zip(quads[1], quads[3], pairs[2], pairs[3]);
+    zip(pairs[0], pairs[2], columns[0], columns[1]);
+    zip(pairs[1], pairs[3], columns[2], columns[3]);
+  }
+}
+
+}  // namespace brood::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
