@@ -18,6 +18,8 @@
 namespace brood {
 namespace {
 
+constexpr std::size_t blocks_at_once = 64;
+
 enum class Noise { uniform, normal, cauchy };
 
 /// Each chosen value becomes scale * noise + (itself if `add`, otherwise `centre`).
@@ -182,6 +184,21 @@ HWY_FLATTEN void draw_values(Random::Lanes& kept, const Draw& draw, std::span<fl
   }
 }
 
+/// The blocks from `counter` on, in loops that compilers turn into vectors.
+HWY_FLATTEN void philox_blocks(std::array<std::uint32_t, 4> counter,
+                               std::array<std::uint32_t, 2> key, std::uint32_t* to) {
+  std::uint32_t a[blocks_at_once], b[blocks_at_once], c[blocks_at_once], d[blocks_at_once];
+  for (std::uint32_t i = 0; i < blocks_at_once; ++i)
+    a[i] = counter[0] + i, b[i] = counter[1], c[i] = counter[2], d[i] = counter[3];
+  for (std::uint32_t round = 0; round < 10; ++round)
+    for (std::size_t i = 0; i < blocks_at_once; ++i) {
+      const auto next = philox_round({a[i], b[i], c[i], d[i]}, key, round);
+      a[i] = next[0], b[i] = next[1], c[i] = next[2], d[i] = next[3];
+    }
+  for (std::size_t i = 0; i < blocks_at_once; ++i)
+    to[4 * i] = a[i], to[4 * i + 1] = b[i], to[4 * i + 2] = c[i], to[4 * i + 3] = d[i];
+}
+
 void blend_values(Random::Lanes& kept, std::span<float> out, const float* a, const float* b,
                   float probability) {
   const std::size_t size = out.size();
@@ -205,6 +222,7 @@ namespace brood {
 
 HWY_EXPORT(add_to_all);
 HWY_EXPORT(draw_values);
+HWY_EXPORT(philox_blocks);
 HWY_EXPORT(blend_values);
 
 namespace {
@@ -245,6 +263,18 @@ Random::Lanes& Random::lanes() {
 float Random::normal() {
   const float radius = std::sqrt(-2 * std::log(1 - uniform()));
   return radius * std::cos(2 * std::numbers::pi_v<float> * uniform());
+}
+
+void Random::fill_bits(std::span<std::uint32_t> values) {
+  constexpr std::size_t at_once = 4 * blocks_at_once;
+  for (std::size_t i = 0; i < values.size();) {
+    if (used_ < block_.size() || values.size() - i < at_once) {
+      values[i++] = bits();
+    } else {
+      HWY_DYNAMIC_DISPATCH(philox_blocks)(counter_, key_, &values[i]);
+      counter_[0] += blocks_at_once, i += at_once;
+    }
+  }
 }
 
 void Random::fill_uniform(std::span<float> values, float low, float high) {

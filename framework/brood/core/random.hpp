@@ -28,19 +28,22 @@ enum class Purpose : std::uint32_t {
   statistics
 };
 
+constexpr std::array<std::uint32_t, 4> philox_round(std::array<std::uint32_t, 4> counter,
+                                                    std::array<std::uint32_t, 2> key,
+                                                    std::uint32_t round) {
+  const std::uint64_t first = std::uint64_t{0xD2511F53} * counter[0];
+  const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter[2];
+  return {static_cast<std::uint32_t>(second >> 32) ^ counter[1] ^ (key[0] + round * 0x9E3779B9),
+          static_cast<std::uint32_t>(second),
+          static_cast<std::uint32_t>(first >> 32) ^ counter[3] ^ (key[1] + round * 0xBB67AE85),
+          static_cast<std::uint32_t>(first)};
+}
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
 constexpr std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> counter,
                                               std::array<std::uint32_t, 2> key) {
 #pragma GCC unroll 10
-  for (int round = 0; round < 10; ++round) {
-    const std::uint64_t first = std::uint64_t{0xD2511F53} * counter[0];
-    const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter[2];
-    counter = {static_cast<std::uint32_t>(second >> 32) ^ counter[1] ^ key[0],
-               static_cast<std::uint32_t>(second),
-               static_cast<std::uint32_t>(first >> 32) ^ counter[3] ^ key[1],
-               static_cast<std::uint32_t>(first)};
-    key = {key[0] + 0x9E3779B9, key[1] + 0xBB67AE85};
-  }
+  for (std::uint32_t round = 0; round < 10; ++round) counter = philox_round(counter, key, round);
   return counter;
 }
 
@@ -61,13 +64,22 @@ class Random {
     }
     return block_[used_++];
   }
+  /// As `count` calls of bits(), at the cost of one.
+  void discard(std::size_t count) {
+    used_ += count;
+    if (used_ <= block_.size()) return;
+    counter_[0] += used_ / block_.size() - 1;
+    block_ = next_block();
+    used_ %= block_.size();
+  }
   /// In [0, 1).
   float uniform() { return static_cast<float>(bits() >> 8) * 0x1p-24F; }
   float uniform(float low, float high) { return low + (high - low) * uniform(); }
   bool chance(float probability) { return uniform() < probability; }
   /// In [0, count), for a count up to 2^32; the bias is below count / 2^32.
-  std::uint32_t below(std::size_t count) {
-    return static_cast<std::uint32_t>(std::uint64_t{bits()} * count >> 32);
+  std::uint32_t below(std::size_t count) { return below(count, bits()); }
+  static std::uint32_t below(std::size_t count, std::uint32_t from_bits) {
+    return static_cast<std::uint32_t>(std::uint64_t{from_bits} * count >> 32);
   }
   /// Mean 0, variance 1.
   float normal();
@@ -91,6 +103,7 @@ class Random {
 
   // Whole spans at vector speed, with the same numbers on every instruction set. Each add_ call
   // changes each value with probability `rate`.
+  void fill_bits(std::span<std::uint32_t> values);  ///< What as many calls of bits() would give.
   void fill_uniform(std::span<float> values, float low, float high);
   void fill_normal(std::span<float> values, float sigma = 1);
   void add_uniform(std::span<float> values, float range, float rate = 1);

@@ -40,6 +40,9 @@ void exponentiate(Genes values);
 /// Into rising order. No value may be NaN.
 void sort_values(std::span<float> values);
 
+/// The value that sort_values would put at `index`, at half the cost.
+float nth_value(std::span<const float> values, std::size_t index);
+
 /// Fills `order` with the indices of `losses`, best first. This is the one ranking rule: lower is
 /// better, NaN is last, and the lower index wins a tie.
 void rank_losses(std::span<const float> losses, std::span<Index> order);
