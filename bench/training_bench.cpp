@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "brood/core/machine.hpp"
 #include "brood/network/forward.hpp"
@@ -48,7 +49,7 @@ struct Workload {
   std::vector<std::size_t> hidden;
   std::size_t classes;
   std::string activation;
-  std::size_t population;
+  std::size_t population, batch;
 
   Plan plan(const std::string& trainer, const Json& budget) const {
     return Planner(registry())
@@ -60,21 +61,11 @@ struct Workload {
   }
 };
 
-const std::vector<Workload> workloads{
-    {"table", 81, 2, {16, 16}, 1, "tanh", 1024},
-    {"deep", 81, 2, {24, 24, 24}, 1, "sigmoid", 1024},
-    {"digits", 1797, 64, {32}, 10, "relu", 256},
-    {"wide", 256, 784, {128}, 10, "relu", 128},
-    {"4_rows", 4, 2, {8}, 2, "tanh", 64},
-    {"500000_rows", 500'000, 30, {32}, 2, "relu", 16},
-    {"1_input", 1000, 1, {50}, 1, "relu", 64},
-    {"5000_inputs", 500, 5000, {50}, 2, "relu", 16},
-    {"width_3", 1000, 8, {3, 3}, 1, "relu", 64},
-    {"width_512", 500, 64, {512, 512}, 10, "relu", 16},
-    {"8_layers", 1000, 10, {50, 50, 50, 50, 50, 50, 50, 50}, 1, "relu", 32},
-    {"100_classes", 1000, 50, {50}, 100, "relu", 64},
-    {"population_8", 81, 2, {16, 16}, 1, "tanh", 8},
-    {"population_50000", 81, 2, {16, 16}, 1, "tanh", 50'000}};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, name, rows, inputs, hidden, classes, activation,
+                                   population, batch)
+
+const auto workloads =
+    nlohmann::json::parse(std::ifstream(BROOD_SHAPES)).get<std::vector<Workload>>();
 
 /// Times the training alone, as a record's `seconds` does.
 void train(benchmark::State& state, const Workload& work, const std::string& trainer,
@@ -136,15 +127,12 @@ void add(const std::string& name, const Workload& work, const std::string& train
     for (const std::string& simd : available_simd())
       if (simd != "portable")
         add(fmt::format("shapes/ga/{}/{}", simd, work.name), work,
-            fmt::format("ga:batch=all,population={}", work.population), simd);
-    if (work.name.starts_with("population")) continue;
+            fmt::format("ga:batch={},population={}", work.batch, work.population), simd);
+    if (work.name.starts_with("population") || work.batch < work.rows) continue;
     for (const char* trainer : {"sgd:batch=1", "adam:batch=8", "adam:batch=32"})
       add(fmt::format("shapes/{}/{}", trainer, work.name), work,
           trainer + std::string(",learning_rate=0.001"));
   }
-  for (const char* batch : {"1", "8"})
-    add(fmt::format("shapes/ga:batch={}/digits", batch), workloads[2],
-        fmt::format("ga:population=256,batch={}", batch));
   for (const Registry::Entry& entry : registry().entries())
     if (entry.kind == Kind::trainer) add("trainers/" + entry.name, workloads[0], entry.name);
   for (const char* name : {"sigmoid", "tanh", "relu", "leaky_relu"})
