@@ -10,6 +10,7 @@
 
 #include "brood/network/activation-inl.hpp"
 #include "brood/network/multiply-inl.hpp"
+#include "brood/network/transpose-inl.hpp"
 #include "brood/network/update-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -161,13 +162,10 @@ HWY_INLINE void propagate(Backprop& net, const Stage& stage, std::size_t rows) {
     }
   } else {
     float* transposed = net.transposed.data();
-    for (std::size_t line = 0; line < previous.width; line += line_floats)
-      for (std::size_t n = 0; n < stage.layer.neurons; ++n) {
-        BROOD_UNROLL
-        for (std::size_t i = 0; i < line_floats; ++i)
-          transposed[n * previous.width + line + i] =
-              line + i < inputs ? weights[(line + i) * stage.width + n] : 0;
-      }
+    for (std::size_t first = 0; first < previous.width; first += lanes)
+      transpose_lanes([&](std::size_t i) { return weights + (first + i) * stage.width; },
+                      inputs - std::min(first, inputs), stage.layer.neurons, transposed + first,
+                      previous.width);
     multiply({.rows = rows,
               .depth = stage.layer.neurons,
               .columns = previous.width,
@@ -271,6 +269,20 @@ HWY_INLINE void step_on(Backprop& net, const Rows& data, std::span<const Index> 
                 });
 }
 
+/// Asks for the start of the first `count` rows, since shuffled rows are seldom in cache.
+HWY_INLINE void prefetch(const Backprop& net, const Rows& rows, std::span<const Index> order,
+                         std::size_t count) {
+  const std::size_t size = net.stages.front().layer.inputs;
+  const Layer& last = net.stages.back().layer;
+  for (const std::size_t row : order.first(std::min(count, order.size()))) {
+    for (std::size_t at = 0; at < std::min(size + line_floats - 1, 5 * line_floats);
+         at += line_floats)
+      __builtin_prefetch(&rows.inputs[row * size + std::min(at, size - 1)]);
+    __builtin_prefetch(
+        &rows.targets[last.activation == Activation::softmax ? row : row * last.neurons]);
+  }
+}
+
 /// Moments of unused weights decay into denormal numbers, which are many times slower.
 class FlushDenormals {
 #if HWY_ARCH_X86_64
@@ -316,8 +328,11 @@ void step_stored(Backprop& net, float scale) {
 void descend_rows(Backprop& net, const Rows& rows, std::span<const Index> order) {
   [[maybe_unused]] const FlushDenormals flush;
   const std::size_t batch = net.settings.batch == 0 ? order.size() : net.settings.batch;
+  const bool far_apart = rows.inputs.size() > 200'000 && batch <= Backprop::most_rows;
+  const std::size_t ahead = std::max<std::size_t>(batch, 8);
   for (std::size_t at = 0; at < order.size(); at += batch) {
     const auto chosen = order.subspan(at, std::min(batch, order.size() - at));
+    if (far_apart) prefetch(net, rows, order.subspan(std::min(at + ahead, order.size())), batch);
     if (chosen.size() <= Backprop::most_rows) {
       step_on(net, rows, chosen);
     } else {

@@ -82,8 +82,8 @@ HWY_INLINE std::size_t few_rows_of(const Layout& layout, std::size_t rows) {
 }
 
 /// `out` needs room for four rows, each a whole number of lines.
-HWY_NOINLINE inline FewRows forward_few_rows(const Layer& layer, const float* genome,
-                                             const FewRows& in, float* out) {
+HWY_INLINE FewRows forward_few_rows(const Layer& layer, const float* genome, const FewRows& in,
+                                    float* out) {
   if (in.count == 1)
     sum_layer<1>(layer, genome, in, out);
   else if (in.count == 2)

@@ -17,8 +17,8 @@ namespace brood::HWY_NAMESPACE {
 /// With weights by lane, the genome has a vector for each gene.
 HWY_INLINE void forward_layer(const Layer& layer, const float* genome, const float* in, float* out,
                               std::size_t columns, std::size_t width,
-                              Weights weights = Weights::shared) {
-  const std::size_t gene = weights == Weights::shared ? 1 : lanes;
+                              Weights weights = Weights::shared, const float* onward = nullptr) {
+  const std::size_t gene = weight_size(weights);
   const float* genes = genome + layer.offset * gene;
   multiply({.rows = layer.neurons,
             .depth = layer.inputs,
@@ -34,7 +34,19 @@ HWY_INLINE void forward_layer(const Layer& layer, const float* genome, const flo
             .start_row = layer.neuron_size() * gene,
             .broadcast_start = true,
             .activation = layer.activation,
-            .weights = weights});
+            .weights = weights,
+            .onward = onward});
+}
+
+/// The last hidden layer and a single output in one pass.
+HWY_INLINE void forward_to_output(const Layer& hidden, const Layer& output, const float* genome,
+                                  const float* in, float* out, std::size_t columns,
+                                  std::size_t width, Weights weights) {
+  const float* genes = genome + output.offset * weight_size(weights);
+  const Vec bias = spread(weights, genes + output.inputs * weight_size(weights));
+  for (std::size_t at = 0; at < columns; at += lanes) store(bias, out + at);
+  forward_layer(hidden, genome, in, out, columns, width, weights, genes);
+  activate(output.activation, out, columns);
 }
 
 /// Returns the outputs (logits under softmax), which lie in the scratch as the inputs do in `in`.
@@ -46,9 +58,18 @@ HWY_INLINE const float* forward(const Layout& layout, const float* genome, const
   const std::size_t columns = (rows - left_over + lanes - 1) / lanes * lanes;
   FewRows few{in + columns, left_over, 1, width};
   // The few rows wait on one chain of sums, so they go first and the others fill the wait.
-  for (const Layer& layer : layout.layers) {
-    if (left_over > 0) few = forward_few_rows(layer, genome, few, scratch.next + scratch.few_rows);
-    forward_layer(layer, genome, in, scratch.next, columns, width, weights);
+  const auto few_through = [&](const Layer& layer, float* buffer) BROOD_INLINED {
+    if (left_over > 0) few = forward_few_rows(layer, genome, few, buffer + scratch.few_rows);
+  };
+  const Layer* const last = &layout.layers.back();
+  for (const Layer* layer = layout.layers.data(); layer <= last; ++layer) {
+    few_through(*layer, scratch.next);
+    if (layer + 1 == last && last->neurons == 1 && layer->inputs <= deepest_whole) {
+      few_through(*last, scratch.last);
+      forward_to_output(*layer++, *last, genome, in, scratch.next, columns, width, weights);
+    } else {
+      forward_layer(*layer, genome, in, scratch.next, columns, width, weights);
+    }
     in = scratch.next;
     std::swap(scratch.next, scratch.last);
   }

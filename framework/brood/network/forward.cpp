@@ -15,9 +15,9 @@ namespace brood::HWY_NAMESPACE {
 namespace {
 
 HWY_NOINLINE const float* run_tile(const Layout& layout, const float* genes,
-                                   const Tiles::Tile& tile, float* losses) {
-  const float* outputs =
-      forward(layout, genes, tile.inputs, tile.rows, tile.width, layer_scratch(layout));
+                                   const Tiles::Tile& tile, const LayerScratch& scratch,
+                                   float* losses) {
+  const float* outputs = forward(layout, genes, tile.inputs, tile.rows, tile.width, scratch);
   if (losses != nullptr) row_losses(layout, outputs, tile, losses);
   return outputs;
 }
@@ -25,17 +25,19 @@ HWY_NOINLINE const float* run_tile(const Layout& layout, const float* genes,
 }  // namespace
 
 /// The sum of the losses in tiles_per_sum tiles from `first` on.
-float sum_losses(const Layout& layout, const float* genes, const Tiles& tiles, std::size_t first,
-                 float* cases, Workers workers) {
+float sum_losses(const Layout& layout, const Candidate& network, const Tiles& tiles,
+                 std::size_t first, Workers workers) {
   HWY_ALIGN float losses[tiles_per_sum * Tiles::tile_rows];
   const std::size_t count = std::min(tiles_per_sum, tiles.size() - first);
+  const LayerScratch own = layer_scratch(layout);
   workers.for_each(count, Tiles::tile_rows * layout.size(), [&](std::size_t i) HWY_ATTR {
-    run_tile(layout, genes, tiles[first + i], losses + i * Tiles::tile_rows);
+    run_tile(layout, network.genes.data(), tiles[first + i],
+             workers.threads == 1 ? own : layer_scratch(layout), losses + i * Tiles::tile_rows);
   });
 
   const std::size_t first_row = first * Tiles::tile_rows;
   const std::size_t rows = std::min(std::size(losses), tiles.rows() - first_row);
-  if (cases != nullptr) std::copy_n(losses, rows, cases + first_row);
+  if (!network.cases.empty()) std::copy_n(losses, rows, &network.cases[first_row]);
   Slots slots;
   for (std::size_t line = 0; line < rows; line += line_floats) {
     BROOD_UNROLL
@@ -49,7 +51,7 @@ float sum_losses(const Layout& layout, const float* genes, const Tiles& tiles, s
 void answer_tile(const Layout& layout, const float* genes, const Tiles::Tile& tile,
                  TileAnswers& answers) {
   const Layer& last = layout.layers.back();
-  answers.outputs = run_tile(layout, genes, tile, answers.losses);
+  answers.outputs = run_tile(layout, genes, tile, layer_scratch(layout), answers.losses);
   for (std::size_t at = 0; at < tile.rows; at += lanes) {
     Vec top = load(answers.outputs + at);
     Vec best = splat(0);
@@ -69,7 +71,7 @@ void run_layer(const Layer& layer, const float* genes, const float* in, float* o
 
 void predict_tile(const Layout& layout, const float* genes, const Tiles::Tile& tile, float* rows) {
   const Layer& last = layout.layers.back();
-  const float* outputs = run_tile(layout, genes, tile, nullptr);
+  const float* outputs = run_tile(layout, genes, tile, layer_scratch(layout), nullptr);
   for (std::size_t at = 0; at < tile.rows; at += lanes) {
     const auto output = [&](std::size_t k) HWY_ATTR { return load(outputs + k * tile.width + at); };
     const bool softmax = last.activation == Activation::softmax;
@@ -90,8 +92,6 @@ void predict_tile(const Layout& layout, const float* genes, const Tiles::Tile& t
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <numeric>
-
 namespace brood {
 
 HWY_EXPORT(sum_losses);
@@ -110,27 +110,35 @@ LayerScratch layer_scratch(const Layout& layout) {
   return {buffer.data(), buffer.data() + half, few_rows};
 }
 
-double mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles, std::span<float> cases,
+void mean_losses(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates,
                  Workers workers) {
-  workers = helpers_for_pass(layout, tiles, workers);
-  const auto sum = [&](std::size_t index, Workers helpers) {
-    return HWY_DYNAMIC_DISPATCH(sum_losses)(layout, genes.data(), tiles, index * tiles_per_sum,
-                                            cases.empty() ? nullptr : cases.data(), helpers);
-  };
+  const std::size_t count = candidates.size();
+  const std::size_t stretches = (tiles.size() + tiles_per_sum - 1) / tiles_per_sum;
+  thread_local std::vector<float> kept;
+  std::vector<float>& sums = kept;
+  sums.resize(stretches * count);
 
-  const std::size_t count = (tiles.size() + tiles_per_sum - 1) / tiles_per_sum;
-  double total = 0;
-  if (workers.threads == 1 || count < 4 * workers.threads) {
-    for (std::size_t i = 0; i < count; ++i) total += sum(i, workers);
-  } else {
-    thread_local std::vector<float> kept;
-    std::vector<float>& sums = kept;
-    sums.resize(count);
-    workers.for_each(count, tiles_per_sum * Tiles::tile_rows * layout.size(),
-                     [&](std::size_t i) { sums[i] = sum(i, {}); });
-    total = std::accumulate(sums.begin(), sums.end(), total);
+  // Threads share the stretches if there are enough of them, and otherwise the tiles of each.
+  Workers outer = helpers_for_pass(layout, tiles, workers);
+  Workers inner;
+  if (stretches < 4 * outer.threads) std::swap(outer, inner);
+  outer.for_each(stretches, count * tiles_per_sum * Tiles::tile_rows * layout.size(),
+                 [&](std::size_t i) {
+                   for (std::size_t n = 0; n < count; ++n)
+                     sums[i * count + n] = HWY_DYNAMIC_DISPATCH(sum_losses)(
+                         layout, candidates[n], tiles, i * tiles_per_sum, inner);
+                 });
+
+  for (std::size_t n = 0; n < count; ++n) {
+    double total = 0;
+    for (std::size_t i = 0; i < stretches; ++i) total += sums[i * count + n];
+    candidates[n].loss = static_cast<float>(total / static_cast<double>(tiles.rows()));
   }
-  return total / static_cast<double>(tiles.rows());
+}
+
+bool sharing_rows_pays(const Tiles& tiles) {
+  constexpr std::size_t floats_in_cache = 1'000'000;
+  return tiles.rows() * tiles.columns() > floats_in_cache && tiles.size() > 2 * tiles_per_sum;
 }
 
 void answer(const Layout& layout, ConstGenes genes, const Tiles::Tile& tile, TileAnswers& answers) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include "brood/core/candidate.hpp"
 #include "brood/core/layout.hpp"
 #include "brood/core/workers.hpp"
 #include "brood/network/tiles.hpp"
@@ -21,10 +22,19 @@ inline Workers helpers_for_pass(const Layout& layout, const Tiles& tiles, Worker
   return tiles.rows() * layout.size() < long_pass ? Workers{} : workers;
 }
 
-/// The mean over rows of the cross-entropy (softmax) or of half the summed squared error.
-/// A non-empty `cases` receives each row's loss.
-double mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles,
-                 std::span<float> cases = {}, Workers workers = {});
+/// Gives each candidate the mean over rows of the cross-entropy (softmax) or of half the summed
+/// squared error. All of them work on a stretch of rows while it is in cache.
+void mean_losses(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates,
+                 Workers workers = {});
+/// Whether the rows are so many that this beats one network after another.
+bool sharing_rows_pays(const Tiles& tiles);
+
+inline float mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles,
+                       std::span<float> cases = {}, Workers workers = {}) {
+  Candidate only{genes, cases};
+  mean_losses(layout, tiles, {&only, 1}, workers);
+  return only.loss;
+}
 
 /// What a network makes of one tile. Valid until the thread's next forward pass.
 struct TileAnswers {

@@ -17,6 +17,13 @@ namespace brood::HWY_NAMESPACE {
 
 /// Whether a value of `a`, and a broadcast start, is one float for all lanes or a whole vector.
 enum class Weights { shared, by_lane };
+constexpr std::size_t weight_size(Weights weights) {
+  return weights == Weights::shared ? 1 : lanes;
+}
+
+HWY_INLINE Vec spread(Weights weights, const float* value) {
+  return weights == Weights::shared ? splat(*value) : load(value);
+}
 
 /// c[m][n] = start + the sum over k of a(m, k) * b[k][n]. Values of `a` are broadcast, so it may
 /// lie in any order; `columns` is a whole number of vectors.
@@ -35,6 +42,9 @@ struct Product {
   bool broadcast_start;
   Activation activation = Activation::linear;  ///< Applied to c before it is stored.
   Weights weights = Weights::shared;
+  /// If set, rows are not stored: c is one row, to which each is added with its weight from here.
+  /// On some processors a store holds up the multiply-adds.
+  const float* onward = nullptr;
 };
 
 /// Four rows of this many vectors of sums fill the registers.
@@ -56,12 +66,14 @@ HWY_INLINE void multiply_all_columns(const Product& p) {
   }
 }
 
+constexpr std::size_t slice = 96;
+constexpr std::size_t deepest_whole = slice * 3 / 2;  ///< Also the deepest that may go `onward`.
+
 /// Cuts a deep product into slices of `b` that stay in the first-level cache.
 HWY_NOINLINE inline void multiply_in_slices(const Product& whole) {
-  constexpr std::size_t slice = 96;
   Product p = whole;
   for (std::size_t done = 0; done < whole.depth; done += p.depth) {
-    const bool last = whole.depth - done <= slice * 3 / 2;
+    const bool last = whole.depth - done <= deepest_whole;
     p.depth = last ? whole.depth - done : slice;
     p.a = whole.a + done * p.a_step;
     p.b = whole.b + done * p.b_step;
@@ -72,7 +84,7 @@ HWY_NOINLINE inline void multiply_in_slices(const Product& whole) {
 }
 
 HWY_INLINE void multiply(const Product& p) {
-  if (p.depth > 144 && p.rows > 4) return multiply_in_slices(p);
+  if (p.depth > deepest_whole && p.rows > 4) return multiply_in_slices(p);
   multiply_all_columns(p);
 }
 

@@ -15,21 +15,16 @@ HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 namespace {
 
-template <Weights weights>
-HWY_INLINE Vec spread(const float* value) {
-  return weights == Weights::shared ? splat(*value) : load(value);
-}
-
-/// Moves `a_rows`, `start` and `c` on to the next rows.
+/// Moves `a_rows`, `start`, `c` and `onward` on to the next rows.
 template <Weights weights, std::size_t rows, std::size_t vectors>
 HWY_INLINE void multiply_block(const Product& p, const float*& a_rows, const float* b,
-                               const float*& start, float*& c) {
+                               const float*& start, float*& c, const float*& onward) {
   Vec sum[rows][vectors];
   if (p.broadcast_start) {
     BROOD_UNROLL
     for (std::size_t m = 0; m < rows; ++m, advance(start, p.start_row)) {
       BROOD_UNROLL
-      for (Vec& each : sum[m]) each = spread<weights>(start);
+      for (Vec& each : sum[m]) each = spread(weights, start);
     }
   } else {
     BROOD_UNROLL
@@ -48,7 +43,7 @@ HWY_INLINE void multiply_block(const Product& p, const float*& a_rows, const flo
     for (std::size_t v = 0; v < vectors; ++v) x[v] = load(b + v * lanes);
     BROOD_UNROLL
     for (std::size_t m = 0; m < rows; ++m) {
-      const Vec factor = spread<weights>(a + m * p.a_row);
+      const Vec factor = spread(weights, a + m * p.a_row);
       BROOD_UNROLL
       for (std::size_t v = 0; v < vectors; ++v) sum[m][v] = fma(factor, x[v], sum[m][v]);
     }
@@ -57,6 +52,18 @@ HWY_INLINE void multiply_block(const Product& p, const float*& a_rows, const flo
   } while (--left != 0);
 
   with_activation(p.activation, [&](const auto& finish) BROOD_INLINED {
+    if (onward != nullptr) {
+      BROOD_UNROLL
+      for (std::size_t v = 0; v < vectors; ++v) {
+        Vec total = load(c + v * lanes);
+        BROOD_UNROLL
+        for (std::size_t m = 0; m < rows; ++m)
+          total = fma(spread(weights, onward + m * weight_size(weights)), finish(sum[m][v]), total);
+        store(total, c + v * lanes);
+      }
+      onward += rows * weight_size(weights);
+      return;
+    }
     BROOD_UNROLL
     for (std::size_t m = 0; m < rows; ++m, advance(c, p.c_row)) {
       BROOD_UNROLL
@@ -72,12 +79,14 @@ void multiply_columns(const Product& product, std::size_t column) {
   const float* b = p.b + column;
   const float* start = p.broadcast_start ? p.start : p.start + column;
   float* c = p.c + column;
+  const float* onward = p.onward;
   std::size_t left = p.rows;
   if constexpr (vectors * 3 <= widest_block)
-    for (; left >= 8; left -= 8) multiply_block<weights, 8, vectors>(p, a, b, start, c);
-  for (; left >= 4; left -= 4) multiply_block<weights, 4, vectors>(p, a, b, start, c);
-  if (left >= 2) multiply_block<weights, 2, vectors>(p, a, b, start, c);
-  if (left % 2 == 1) multiply_block<weights, 1, vectors>(p, a, b, start, c);
+    for (; left >= 8; left -= 8) multiply_block<weights, 8, vectors>(p, a, b, start, c, onward);
+  for (; left >= 4; left -= 4) multiply_block<weights, 4, vectors>(p, a, b, start, c, onward);
+  if (left == 3) multiply_block<weights, 3, vectors>(p, a, b, start, c, onward);
+  if (left == 2) multiply_block<weights, 2, vectors>(p, a, b, start, c, onward);
+  if (left == 1) multiply_block<weights, 1, vectors>(p, a, b, start, c, onward);
 }
 
 template <Weights weights, std::size_t... counts>

@@ -13,22 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 namespace {
 
-/// Makes a vector of each gene. Spare lanes repeat the last genome.
-HWY_NOINLINE void interleave(std::span<const Candidate> group, float* to) {
-  const float* genomes[lanes];
-  for (std::size_t n = 0; n < lanes; ++n)
-    genomes[n] = group[std::min(n, group.size() - 1)].genes.data();
-  const std::size_t size = group.front().genes.size();
-  for (std::size_t done = 0; done < size; done += 4) {
-    const std::size_t at = std::min(done, size - 4);
-    Vec columns[4];
-    load_columns(
-        tag, [&](std::size_t n) { return genomes[n] + at; }, columns);
-    BROOD_UNROLL
-    for (std::size_t j = 0; j < 4; ++j) store(columns[j], to + (at + j) * lanes);
-  }
-}
-
 /// A tile of `count` rows from `first` on, in which each row fills a vector.
 HWY_INLINE Tiles::Tile repeat_rows(const Tiles& tiles, std::size_t first, std::size_t count,
                                    float* to) {
@@ -46,13 +30,16 @@ HWY_INLINE Tiles::Tile repeat_rows(const Tiles& tiles, std::size_t first, std::s
 /// `memory` has room for a vector of each gene, and for a tile.
 void score_lanes(const Layout& layout, const Tiles& tiles, std::span<Candidate> group,
                  float* memory) {
-  interleave(group, memory);
+  transpose_lanes([&](std::size_t n) { return group[n].genes.data(); }, group.size(), layout.size(),
+                  memory, lanes);
   const LayerScratch scratch = layer_scratch(layout);
   HWY_ALIGN float losses[widest_block * lanes];
   Vec slots[line_floats];  // Slots, with a vector for each slot
   BROOD_UNROLL
   for (Vec& slot : slots) slot = splat(0);
 
+  const bool wants_cases =
+      std::ranges::any_of(group, [](const Candidate& each) { return !each.cases.empty(); });
   static_assert(Tiles::tile_rows % widest_block == 0);
   for (std::size_t first = 0; first < tiles.rows(); first += widest_block) {
     const std::size_t count = std::min(widest_block, tiles.rows() - first);
@@ -65,7 +52,7 @@ void score_lanes(const Layout& layout, const Tiles& tiles, std::span<Candidate> 
       Vec& slot = slots[(first + r) % line_floats];
       slot = slot + load(losses + r * lanes);
     }
-    for (std::size_t n = 0; n < group.size(); ++n)
+    for (std::size_t n = 0; wants_cases && n < group.size(); ++n)
       for (std::size_t r = 0; !group[n].cases.empty() && r < count; ++r)
         group[n].cases[first + r] = losses[r * lanes + n];
   }
@@ -102,8 +89,7 @@ bool side_by_side_pays(const Layout& layout, std::size_t rows, std::size_t count
   constexpr std::size_t most_genes = 4096;  // their vectors must stay in the second-level cache
   const std::size_t genes = layout.size();
   const std::size_t lanes = HWY_DYNAMIC_DISPATCH(vector_lanes)();
-  if (lanes == 1 || genes < 4 || genes > most_genes || rows > tiles_per_sum * Tiles::tile_rows)
-    return false;
+  if (lanes == 1 || genes > most_genes || rows > tiles_per_sum * Tiles::tile_rows) return false;
 
   // Measured costs, in multiply-adds.
   constexpr std::size_t of_a_call = 6000, of_moving_a_gene = 5, of_repeating_a_value = 2;

@@ -15,24 +15,10 @@ namespace brood::HWY_NAMESPACE {
 void transpose_rows(const float* table, std::size_t size, std::span<const Index> chosen,
                     const Tiles::Tile& tile, float* to) {
   for (std::size_t lane = 0; lane < tile.width; lane += lanes) {
-    const float* from[lanes];
-    for (std::size_t i = 0; i < lanes; ++i) {
-      const std::size_t row = tile.first_row + std::min(lane + i, tile.rows - 1);
-      from[i] = table + (chosen.empty() ? row : chosen[row]) * size;
-    }
-    const Mask real = hn::FirstN(tag, tile.rows - std::min(lane, tile.rows));
-    std::size_t k = 0;
-    for (; k + 4 <= size; k += 4) {
-      Vec columns[4];
-      load_columns(
-          tag, [&](std::size_t i) { return from[i] + k; }, columns);
-      BROOD_UNROLL
-      for (std::size_t j = 0; j < 4; ++j)
-        store(hn::IfThenElseZero(real, columns[j]), to + (k + j) * tile.width + lane);
-    }
-    for (; k < size; ++k)
-      for (std::size_t i = 0; i < lanes; ++i)
-        to[k * tile.width + lane + i] = lane + i < tile.rows ? from[i][k] : 0;
+    const auto row = [&, first = tile.first_row + lane](std::size_t n) {
+      return table + (chosen.empty() ? first + n : chosen[first + n]) * size;
+    };
+    transpose_lanes(row, tile.rows - std::min(lane, tile.rows), size, to + lane, tile.width);
   }
 }
 

@@ -43,6 +43,32 @@ HWY_INLINE void load_columns(D d, const Row& row, hn::Vec<D> (&columns)[4]) {
   }
 }
 
+/// Writes a vector for each of `size` columns, `step` apart. Lane n comes from row(n) if n is below
+/// `rows`, and is 0 otherwise.
+template <class Row>
+HWY_INLINE void transpose_lanes(const Row& row, std::size_t rows, std::size_t size, float* to,
+                                std::size_t step) {
+  std::size_t k = 0;
+  if (rows > 0 && size >= 4) {
+    const float* from[lanes];
+    for (std::size_t n = 0; n < lanes; ++n) from[n] = row(std::min(n, rows - 1));
+    const Mask real = hn::FirstN(tag, std::min(rows, lanes));
+    for (; k < size; k += 4) {
+      const std::size_t at = std::min(k, size - 4);
+      Vec columns[4];
+      load_columns(
+          tag, [&](std::size_t n) { return from[n] + at; }, columns);
+      BROOD_UNROLL
+      for (std::size_t j = 0; j < 4; ++j)
+        store(hn::IfThenElseZero(real, columns[j]), to + (at + j) * step);
+    }
+  }
+  for (; k < size; ++k) {
+    BROOD_UNROLL
+    for (std::size_t n = 0; n < lanes; ++n) to[k * step + n] = n < rows ? row(n)[k] : 0;
+  }
+}
+
 }  // namespace brood::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

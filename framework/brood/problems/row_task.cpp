@@ -138,12 +138,15 @@ class RowTask final : public Task {
   }
 
   void losses(std::span<Candidate> candidates) const override {
-    if (!gains_from_group(candidates.size())) return Task::losses(candidates);
-    score_side_by_side(layout(), batch(), candidates);
+    if (data_.objective != Objective::loss) return Task::losses(candidates);
+    if (side_by_side_pays(layout(), chosen_.size(), candidates.size()))
+      return score_side_by_side(layout(), batch(), candidates);
+    mean_losses(layout(), batch(), candidates, workers);
   }
 
   bool gains_from_group(std::size_t count) const override {
-    return data_.objective == Objective::loss && side_by_side_pays(layout(), chosen_.size(), count);
+    return data_.objective == Objective::loss &&
+           (side_by_side_pays(layout(), chosen_.size(), count) || sharing_rows_pays(batch()));
   }
 
   float gradient(ConstGenes genes, Genes gradient) const override {
