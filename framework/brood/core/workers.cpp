@@ -61,6 +61,8 @@ void Workers::run_ranges(std::size_t count, std::size_t cost, const void* work,
   is_inside ? tbb::this_task_arena::isolate(start) : start();
 }
 
+bool Workers::in_shared_loop() { return is_inside; }
+
 std::size_t Workers::current() const {
   if (threads == 1) return 0;
   return std::min<std::size_t>(tbb::this_task_arena::current_thread_index(), threads - 1);

@@ -30,6 +30,7 @@ struct Workers {
 
   /// The calling thread's number, below `threads`.
   std::size_t current() const;
+  static bool in_shared_loop();
 };
 
 }  // namespace brood

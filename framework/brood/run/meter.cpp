@@ -1,6 +1,7 @@
 #include "brood/run/meter.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <limits>
 
@@ -128,10 +129,31 @@ void Meter::run_ranges(std::size_t count, std::size_t cost, const void* work,
   task_.workers.run_ranges(count, cost, work, call);
 }
 
-std::size_t Meter::group_size(std::size_t count, std::size_t cost) const {
+/// Nobody can say beforehand what a user's operator or fitness function costs, so the first group
+/// is timed. That decides who does the work next time, and changes no result.
+void Meter::run_groups(std::size_t count, std::size_t cost, const void* work,
+                       RangeCall call) const {
   const Workers& workers = task_.workers;
+  std::size_t* measured = nullptr;
+  if (workers.threads > 1 && !Workers::in_shared_loop()) {
+    constexpr std::size_t unknown = 1'000'000;
+    measured = &measured_costs_.try_emplace(call, unknown).first->second;
+    cost = std::max(cost, *measured);
+  }
+
   const std::size_t each = workers.share(count, cost) ? count / workers.threads : count;
-  return task_.gains_from_group(std::min(each, largest_group)) ? largest_group : 1;
+  const std::size_t size =
+      task_.gains_from_group(std::min(each, largest_group)) ? largest_group : 1;
+  workers.for_each((count + size - 1) / size, std::min(size, count) * cost, [&](std::size_t i) {
+    const std::size_t end = std::min(count, (i + 1) * size);
+    if (i > 0 || measured == nullptr) return call(work, i * size, end);
+    const auto started = std::chrono::steady_clock::now();
+    call(work, 0, end);
+    constexpr std::size_t per_nanosecond =
+        64;  // half of a fast core's, since a first group runs cold
+    *measured = per_nanosecond *
+                std::chrono::nanoseconds(std::chrono::steady_clock::now() - started).count() / end;
+  });
 }
 
 void Meter::archive(Archive& archive) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "brood/problems/task.hpp"
@@ -44,7 +45,8 @@ class Meter final : public Evaluator, private Allowance {
 
   void run_ranges(std::size_t count, std::size_t cost, const void* work,
                   RangeCall call) const override;
-  std::size_t group_size(std::size_t count, std::size_t cost) const override;
+  void run_groups(std::size_t count, std::size_t cost, const void* work,
+                  RangeCall call) const override;
   std::size_t take(std::size_t cases) override;
   std::size_t fitting(std::size_t calls, std::size_t passes_each) const;
   std::uint64_t passes() const;
@@ -60,6 +62,8 @@ class Meter final : public Evaluator, private Allowance {
   std::size_t batch_size_;
   std::uint64_t batch_number_ = 0;
   mutable std::vector<Counter> counters_;
+  /// For each loop of groups, what an item took last time, in multiply-adds.
+  mutable std::map<RangeCall, std::size_t> measured_costs_;
 };
 
 }  // namespace brood

@@ -70,12 +70,13 @@ class Evaluator {
     });
   }
   /// The same for items that each end in a loss: calls work(begin, end) on groups of the size that
-  /// suits score(), which is at most largest_group.
+  /// suits score(), which is at most largest_group. Items that turn out to take much longer than
+  /// `cost` says are shared among the threads all the same.
   template <class Work>
   void for_each_group(std::size_t count, std::size_t cost, const Work& work) const {
-    const std::size_t size = group_size(count, cost);
-    for_each((count + size - 1) / size, std::min(size, count) * cost,
-             [&](std::size_t i) { work(i * size, std::min(count, (i + 1) * size)); });
+    run_groups(count, cost, &work, [](const void* erased, std::size_t begin, std::size_t end) {
+      (*static_cast<const Work*>(erased))(begin, end);
+    });
   }
   /// The `cost` of a loss() call.
   std::size_t loss_cost() const { return layout().size() * batch_size() * facts().steps; }
@@ -84,7 +85,10 @@ class Evaluator {
   using RangeCall = void (*)(const void* work, std::size_t begin, std::size_t end);
   virtual void run_ranges(std::size_t count, std::size_t cost, const void* work,
                           RangeCall call) const = 0;
-  virtual std::size_t group_size(std::size_t /*count*/, std::size_t /*cost*/) const { return 1; }
+  virtual void run_groups(std::size_t count, std::size_t cost, const void* work,
+                          RangeCall call) const {
+    for_each(count, cost, [&](std::size_t i) { call(work, i, i + 1); });
+  }
 };
 
 }  // namespace brood
