@@ -146,3 +146,50 @@ TEST_CASE("ranking puts lower losses first, NaN last, and ties in order") {
   rank_losses(many, order);
   CHECK(order == expected);
 }
+
+TEST_CASE("ranking equals a stable sort at every small size") {
+  for_each_simd([] {
+    for (std::size_t size = 1; size <= 70; ++size) {
+      std::vector<float> losses = normals(size, size);
+      for (float& loss : losses) loss = loss > 1.5F ? std::nanf("") : std::round(loss * 4);
+      std::vector<Index> expected(size), order(size);
+      std::iota(expected.begin(), expected.end(), 0);
+      std::ranges::stable_sort(expected, better, [&](Index i) { return losses[i]; });
+      rank_losses(losses, order);
+      CHECK(order == expected);
+    }
+  });
+}
+
+TEST_CASE("the nth value is that of a sorted copy, with ties and in any order") {
+  const std::size_t size = GENERATE(1, 2, 16, 17, 100, 1025);
+  std::vector<float> distinct = normals(size, 9), tied = distinct, peaked(size);
+  for (float& value : tied) value = std::round(value);
+  for (std::size_t i = 0; i < size; ++i) peaked[i] = static_cast<float>(std::min(i, size - i));
+  for_each_simd([&] {
+    for (const std::vector<float>& values : {distinct, tied, peaked}) {
+      std::vector<float> sorted = values;
+      std::ranges::sort(sorted);
+      for (const std::size_t index : {std::size_t{0}, size / 7, size / 2, size - 1})
+        CHECK(nth_value(values, index) == sorted[index]);
+    }
+  });
+}
+
+TEST_CASE("filling and discarding bits equal as many single draws") {
+  const std::size_t before = GENERATE(0, 1, 4, 7);
+  const std::size_t count = GENERATE(0, 3, 4, 5, 256, 1000);
+  for_each_simd([&] {
+    Random single(3, Purpose::data);
+    for (std::size_t i = 0; i < before; ++i) single.bits();
+    Random filling = single, discarding = single;
+    std::vector<std::uint32_t> expected(count), filled(count);
+    for (std::uint32_t& each : expected) each = single.bits();
+    filling.fill_bits(filled);
+    discarding.discard(count);
+    CHECK(filled == expected);
+    const std::uint32_t next = single.bits();
+    CHECK(filling.bits() == next);
+    CHECK(discarding.bits() == next);
+  });
+}

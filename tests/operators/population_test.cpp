@@ -118,10 +118,13 @@ TEST_CASE("lexicase prefers specialists to a better generalist, within epsilon")
 }
 
 TEST_CASE("lexicase agrees with a plain version on a population of several words") {
-  constexpr std::size_t size = 150;
+  const std::size_t size = GENERATE(150, 400);
+  const bool some_pass_all = GENERATE(false, true);
   Stage stage(std::vector<float>(size, 1));
   std::vector<std::vector<float>> cases(size, std::vector<float>(4));
   for (auto& losses : cases) stage.random.fill_uniform(losses, 0, 1);
+  for (auto& losses : cases)
+    if (!some_pass_all) losses[3] = 1 - losses[2];
   give_cases(stage, cases);
 
   const auto limit_of = [&](int c) {

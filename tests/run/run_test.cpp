@@ -45,6 +45,27 @@ struct Lopsided {
   }
 };
 
+/// Made-up rows, of three classes or of amounts.
+struct Many {
+  std::size_t rows = 1;
+  std::size_t objective = 0;
+  bool classes = true;
+  void declare(Parameters& parameters) {
+    parameters.add("rows", rows, {1, 1e6}, "");
+    parameters.add("objective", objective, {0, 4}, "");
+    parameters.add("classes", classes, "");
+  }
+  Dataset dataset(std::uint64_t seed) const {
+    Dataset data{40, classes ? 3U : 1U, classes ? Activation::softmax : Activation::linear};
+    data.objective = static_cast<Objective>(objective);
+    Random random(seed, Purpose::data);
+    data.train.inputs.resize(rows * data.inputs);
+    random.fill_uniform(data.train.inputs, -1, 1);
+    for (std::size_t row = 0; row < rows; ++row) data.train.targets.push_back(random.below(3));
+    return data;
+  }
+};
+
 struct Thrower {
   static void mutate(Genes, Random&) { throw std::runtime_error("boom"); }
 };
@@ -54,6 +75,7 @@ Planner& planner() {
     Registry all = builtin_registry();
     all.add<Doubling>("doubling", "");
     all.add<Lopsided>("lopsided", "");
+    all.add<Many>("many", "");
     all.add<Thrower>("thrower", "");
     return all;
   }();
@@ -93,6 +115,34 @@ TEST_CASE("a seed gives one record on any threads, any instruction set, and from
     for_each_simd([&] { CHECK(timeless(run(plan, 5).record) == record); });
     CHECK(planner().plan(record["config"]).identity == plan.identity);
     CHECK(run(plan, 6).record["fingerprint"] != record["fingerprint"]);
+  }
+}
+
+TEST_CASE("threads that share the rows of a few networks change no bit") {
+  for (const auto& [problem, hidden] : {std::pair("many:rows=26000", 16),
+                                        {"many:rows=2000", 200},
+                                        {"many:rows=26000,objective=3", 16},
+                                        {"many:rows=26000,classes=false,objective=4", 16}}) {
+    CAPTURE(problem);
+    const Plan plan = planner().plan({{"problem", problem},
+                                      {"network", {{"hidden", {hidden}}, {"activation", "relu"}}},
+                                      {"trainer", "ga:population=4,batch=all"},
+                                      {"budget", {{"generations", 2}}}});
+    const Json record = timeless(run(plan, 1).record);
+    REQUIRE(record["status"] == "ok");
+    for (const std::size_t threads : {2, 7})
+      CHECK(timeless(run(plan, 1, {threads}).record) == record);
+  }
+}
+
+TEST_CASE("runs that release 0.1.0 recorded repeat bit for bit") {
+  const auto path = BROOD_SOURCE_DIR "/tests/fixtures/runs-0.1.0.json";
+  const Json runs = parse_json(read_file(path), path);
+  REQUIRE(!runs.empty());
+  for (const Json& stored : runs) {
+    CAPTURE(stored);
+    const Plan plan = planner().plan(stored["request"]);
+    CHECK(run(plan, 1).record["fingerprint"] == stored["fingerprint"]);
   }
 }
 

@@ -15,7 +15,8 @@ namespace brood {
 /// Whether `count` networks are scored sooner side by side than one by one.
 bool side_by_side_pays(const Layout& layout, std::size_t rows, std::size_t count);
 
-/// Gives each candidate the loss and the cases of mean_loss, bit for bit. Only where it pays.
+/// Gives each candidate the loss and the cases of mean_loss, bit for bit.
+/// The rows must fit in tiles_per_sum tiles.
 void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates);
 
 }  // namespace brood

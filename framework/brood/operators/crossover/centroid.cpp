@@ -133,7 +133,7 @@ struct Centroid {
                  std::size_t parents) const {
     const std::size_t genes = state.mean.size();
     const std::size_t block = std::clamp<std::size_t>(genes / 1024 * 128, 128, 4096);
-    constexpr std::size_t read_cost = 8;  // a parent's genes are often in another core's cache
+    constexpr std::size_t read_cost = 24;  // a parent's genes are often in another core's cache
     generation.evaluator.for_each(
         (genes + block - 1) / block, read_cost * parents * block, [&](std::size_t index) {
           const auto part = [&](auto whole) {
