@@ -47,7 +47,7 @@ HWY_INLINE void row_losses(const Layout& layout, const float* outputs, const Til
   const std::size_t count = layout.outputs();
   std::size_t at = 0;
   if (layout.layers.back().activation == Activation::softmax) {
-    constexpr std::size_t vectors = lanes == 16 ? 6 : 2;
+    constexpr std::size_t vectors = lanes == 16 ? 3 : 2;
     for (; at + (vectors - 1) * lanes < tile.rows; at += vectors * lanes)
       cross_entropies<vectors>(count, outputs, tile, at, losses);
     for (; at < tile.rows; at += lanes) cross_entropies<1>(count, outputs, tile, at, losses);
