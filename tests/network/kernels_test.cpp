@@ -142,7 +142,8 @@ TEST_CASE("gradients match finite differences, with L2 and a fixed dropout mask"
 TEST_CASE("summed gradients of the loss and of an output match finite differences") {
   const Activation output = GENERATE(sigmoid, softmax);
   for (const Case& c : {Case({1000, {1}, 2, Activation::tanh, output}, 3),
-                        Case({1, {100, 2}, 20, Activation::tanh, output}, 2)}) {
+                        Case({1, {100, 2}, 20, Activation::tanh, output}, 2),
+                        Case({2, {130, 150}, 2, Activation::tanh, output}, 2)}) {
     Backprop net;
     std::vector<float> gradient(c.genes.size());
     const auto rows = static_cast<double>(c.all.size());

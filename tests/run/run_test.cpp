@@ -146,6 +146,34 @@ TEST_CASE("runs that release 0.1.0 recorded repeat bit for bit") {
   }
 }
 
+TEST_CASE("threads that share a wide network's steps change no bit") {
+  for (const char* trainer : {"adam:batch=32,dropout=0.1", "sgd:batch=1", "sgd:batch=all"}) {
+    CAPTURE(trainer);
+    const Plan plan = planner().plan({{"problem", "many:rows=70"},
+                                      {"network", {{"hidden", {1000, 200}}}},
+                                      {"trainer", trainer + std::string(",learning_rate=0.001")},
+                                      {"budget", {{"epochs", 2}}}});
+    const Json record = timeless(run(plan, 1).record);
+    REQUIRE(record["status"] == "ok");
+    for (const std::size_t threads : {2, 7})
+      CHECK(timeless(run(plan, 1, {threads}).record) == record);
+  }
+}
+
+TEST_CASE("a wide network's checkpoint from release 0.1.0 resumes to the same end") {
+  const Sandbox sandbox;
+  const auto path = sandbox.write(
+      "state", read_file(BROOD_SOURCE_DIR "/tests/fixtures/wide-adam-0.1.0.checkpoint"));
+  const Plan plan = planner().plan({{"problem", "xor"},
+                                    {"network", {{"hidden", {130}}}},
+                                    {"trainer", "adam"},
+                                    {"budget", {{"epochs", 20}}}});
+  const Outcome outcome = run(plan, 1, {.checkpoint = path});
+  CHECK(outcome.resumed);
+  CHECK(outcome.record["fingerprint"] == "baae6f26fed6ed9a");
+  CHECK(timeless(outcome.record) == timeless(run(plan, 1).record));
+}
+
 TEST_CASE("twenty iterations equal seven and thirteen") {
   for (const auto& [problem, trainer] : kinds_of_run) {
     CAPTURE(problem, trainer);

@@ -7,14 +7,24 @@
 namespace brood {
 namespace {
 
+template <class Visit>
+void for_each_panel(const std::vector<Backprop::Stage>& stages, Visit visit) {
+  for (const Backprop::Stage& stage : stages)
+    for (std::size_t i = 0; i < stage.panels(); ++i) visit(stage, stage.panel(i));
+}
+
 /// Calls visit(index in the genome, index in the packed weights), in an order kind to the cache.
 template <class Visit>
 void for_each_weight(const std::vector<Backprop::Stage>& stages, Visit visit) {
-  for (const auto& [layer, width, weights, values] : stages)
-    for (std::size_t first = 0; first < layer.neurons; first += line_floats)
+  for_each_panel(stages, [&](const Backprop::Stage& stage, const Backprop::Panel panel) {
+    const Layer layer = stage.layer;
+    const std::size_t neurons = std::min(panel.width, layer.neurons - panel.first);
+    for (std::size_t first = 0; first < neurons; first += line_floats)
       for (std::size_t i = 0; i < layer.neuron_size(); ++i)
-        for (std::size_t n = first; n < std::min(first + line_floats, layer.neurons); ++n)
-          visit(layer.offset + n * layer.neuron_size() + i, weights + i * width + n);
+        for (std::size_t n = first; n < std::min(first + line_floats, neurons); ++n)
+          visit(layer.offset + (panel.first + n) * layer.neuron_size() + i,
+                panel.weights + i * panel.width + n);
+  });
 }
 
 }  // namespace
@@ -52,6 +62,27 @@ void Backprop::start_descent(const DescentSettings& descent) {
   beta1_power = beta2_power = 1;
   masks.resize(descent.dropout > 0 ? activated.size() : 0);
   dropped.resize(masks.size());
+}
+
+/// A checkpoint knows no panels: each stage lies in it input by input, over its whole width.
+void Backprop::archive(Archive& archive) {
+  for (Floats* packed : {&weights, &first_moment, &second_moment}) {
+    Floats stored(packed->size());
+    const auto for_each_row = [&](auto copy) {
+      for_each_panel(stages, [&](const Stage& stage, const Panel panel) {
+        for (std::size_t i = 0; !stored.empty() && i < stage.layer.neuron_size(); ++i)
+          copy(&packed->at(panel.weights + i * panel.width),
+               &stored.at(stage.weights + i * stage.width + panel.first), panel.width);
+      });
+    };
+    for_each_row(
+        [](float* own, float* theirs, std::size_t size) { std::copy_n(own, size, theirs); });
+    archive(stored);
+    stored.resize(packed->size());
+    for_each_row(
+        [](float* own, float* theirs, std::size_t size) { std::copy_n(theirs, size, own); });
+  }
+  archive(beta1_power, beta2_power);
 }
 
 void Backprop::unpack(const Floats& packed, Genes genes) const {

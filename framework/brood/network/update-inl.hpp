@@ -27,15 +27,15 @@ class Update {
     epsilon_ = static_cast<float>(net.settings.epsilon * correction);
   }
 
-  /// Updates `rows` rows of a stage's weights from row `first` on; gradient(row, column) counts
+  /// Updates `rows` rows of a panel's weights from row `first` on; gradient(row, column) counts
   /// its rows from there.
   template <class Gradient>
-  HWY_INLINE void apply(const Backprop::Stage& stage, std::size_t first, std::size_t rows,
-                        const Gradient& gradient) const {
+  HWY_INLINE void apply(const Backprop::Stage& stage, Backprop::Panel panel, std::size_t first,
+                        std::size_t rows, const Gradient& gradient) const {
     const DescentSettings& settings = net_.settings;
-    const std::size_t width = stage.width;
-    float* w = net_.weights.data() + stage.weights + first * width;
-    float* m = net_.first_moment.data() + stage.weights + first * width;
+    const std::size_t width = panel.width;
+    float* w = net_.weights.data() + panel.weights + first * width;
+    float* m = net_.first_moment.data() + panel.weights + first * width;
     const Vec scale = splat(scale_), rate = splat(-rate_), keep = splat(settings.momentum);
     const Vec l2 = splat(first < stage.layer.inputs ? settings.l2 : 0);
     const auto each = [&](const auto& rule) HWY_ATTR {
@@ -53,7 +53,7 @@ class Update {
         return weight + step;
       });
     }
-    float* v = net_.second_moment.data() + stage.weights + first * width;
+    float* v = net_.second_moment.data() + panel.weights + first * width;
     const Vec take = splat(1 - settings.momentum), epsilon = splat(epsilon_);
     const Vec keep_square = splat(settings.beta2), take_square = splat(1 - settings.beta2);
     each([&](Vec weight, Vec g, std::size_t at) HWY_ATTR {
@@ -66,10 +66,10 @@ class Update {
   }
 
   /// The same for a gradient that lies in memory as the weights do.
-  HWY_INLINE void apply_stored(const Backprop::Stage& stage, std::size_t first, std::size_t rows,
-                               const float* gradient) const {
-    apply(stage, first, rows,
-          [gradient, width = stage.width](std::size_t row, std::size_t column)
+  HWY_INLINE void apply_stored(const Backprop::Stage& stage, Backprop::Panel panel,
+                               std::size_t first, std::size_t rows, const float* gradient) const {
+    apply(stage, panel, first, rows,
+          [gradient, width = panel.width](std::size_t row, std::size_t column)
               HWY_ATTR { return load(gradient + row * width + column); });
   }
 

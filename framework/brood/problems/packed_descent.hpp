@@ -19,10 +19,7 @@ class PackedDescent : public Descent {
     return genes_;
   }
 
-  void archive(Archive& archive) override {
-    archive(net_.weights, net_.first_moment, net_.second_moment, net_.beta1_power,
-            net_.beta2_power);
-  }
+  void archive(Archive& archive) override { net_.archive(archive); }
 
  protected:
   Backprop net_;

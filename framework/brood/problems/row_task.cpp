@@ -53,12 +53,14 @@ double loss_of_mean(const std::vector<float>& targets, std::size_t outputs) {
 class RowDescent final : public PackedDescent {
  public:
   RowDescent(const Layout& layout, ConstGenes start, const DescentSettings& settings,
-             const Dataset& data, std::uint64_t seed, Allowance& allowance)
+             const Dataset& data, std::uint64_t seed, Allowance& allowance, Workers workers)
       : PackedDescent(layout, start, settings),
         rows_(data.train),
         order_(data.count(data.train)),
         seed_(seed),
-        allowance_(allowance) {}
+        allowance_(allowance) {
+    net_.workers = workers;
+  }
 
   void epoch(std::uint64_t number) override {
     std::iota(order_.begin(), order_.end(), 0);
@@ -171,7 +173,8 @@ class RowTask final : public Task {
 
   std::unique_ptr<Descent> descent(ConstGenes start, const DescentSettings& settings,
                                    Allowance& allowance) override {
-    return std::make_unique<RowDescent>(layout(), start, settings, data_, seed_, allowance);
+    return std::make_unique<RowDescent>(layout(), start, settings, data_, seed_, allowance,
+                                        workers);
   }
 
   std::string summary() const override { return data_.summary; }
