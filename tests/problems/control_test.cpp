@@ -180,6 +180,30 @@ TEST_CASE("episodes in lanes equal episodes played one by one, for any network")
     }
 }
 
+TEST_CASE("policies that play side by side get the losses that they get alone") {
+  const std::size_t episodes = GENERATE(1, 3, 8);
+  const auto hidden = GENERATE(std::vector<std::size_t>{5}, std::vector<std::size_t>{4, 3});
+  for_each_simd([&] {
+    for (const Environment& environment : environments()) {
+      CAPTURE(environment.rules.name, episodes, hidden);
+      const auto task = make_control_task(environment, episodes, {.hidden = hidden}, 1);
+      std::vector<std::vector<float>> genomes(11), cases(11, std::vector<float>(episodes));
+      std::vector<Candidate> group(11);
+      for (std::size_t n = 0; n < group.size(); ++n) {
+        genomes[n] = random_genes(task->layout(), n);
+        group[n] = {genomes[n], cases[n]};
+      }
+      REQUIRE(task->gains_from_group(group.size()));
+      task->losses(group);
+      for (std::size_t n = 0; n < group.size(); ++n) {
+        std::vector<float> alone(episodes);
+        CHECK(group[n].loss == task->loss(genomes[n], alone));
+        CHECK(cases[n] == alone);
+      }
+    }
+  });
+}
+
 TEST_CASE("a batch's number decides its start states, and the splits have their own") {
   const std::shared_ptr<Task> task = task_of("pendulum");
   const std::vector<float> genes = random_genes(task->layout(), 1);

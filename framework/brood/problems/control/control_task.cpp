@@ -57,6 +57,26 @@ class ControlTask : public Task {
     return static_cast<float>(play(genes, batch_, cases));
   }
 
+  void losses(std::span<Candidate> candidates) const override {
+    if (!gains_from_group(candidates.size())) return Task::losses(candidates);
+    const std::size_t episodes = batch_.episodes;
+    const auto returns = scratch<ControlTask>(candidates.size() * episodes);
+    environment_.play_side_by_side(layout(), candidates, batch_.values.data(), returns);
+    for (std::size_t n = 0; n < candidates.size(); ++n) {
+      const auto cases = returns.subspan(n * episodes, episodes);
+      candidates[n].loss = static_cast<float>(to_losses(cases));
+      std::copy_n(cases.begin(), candidates[n].cases.size(), candidates[n].cases.begin());
+    }
+  }
+
+  /// Where episodes leave many lanes empty, and a vector of each gene still fits in the cache.
+  bool gains_from_group(std::size_t count) const override {
+    constexpr std::size_t most_genes_times_episodes = 6000;
+    const std::size_t episodes = batch_.episodes;
+    return episodes <= 12 && count > episodes &&
+           layout().size() * episodes <= most_genes_times_episodes;
+  }
+
   /// So that a saved policy takes raw observations, and gives actions.
   std::string encoding() const override {
     const Rules& rules = environment_.rules;
@@ -84,6 +104,11 @@ class ControlTask : public Task {
   double play(ConstGenes genes, const Starts& starts, std::span<float> cases) const {
     if (cases.empty()) cases = scratch<ControlTask>(starts.episodes);
     environment_.play(layout(), genes.data(), starts.values.data(), cases);
+    return to_losses(cases);
+  }
+
+  /// Turns returns into losses, and gives their mean.
+  static double to_losses(std::span<float> cases) {
     for (float& each : cases) each = -each;
     return std::accumulate(cases.begin(), cases.end(), 0.0) / static_cast<double>(cases.size());
   }
@@ -109,10 +134,15 @@ class FixedStartTask final : public ControlTask {
   }
 
   float loss(ConstGenes genes, std::span<float> cases) const override {
-    constexpr float long_episode = 1000;
     const float result = ControlTask::loss(genes, cases);
-    if (-result >= long_episode) remember(genes, result);
+    remember(genes, result);
     return result;
+  }
+
+  void losses(std::span<Candidate> candidates) const override {
+    if (!gains_from_group(candidates.size())) return Task::losses(candidates);
+    ControlTask::losses(candidates);
+    for (const Candidate& each : candidates) remember(each.genes, each.loss);
   }
 
  private:
@@ -130,6 +160,8 @@ class FixedStartTask final : public ControlTask {
 
   /// Takes the place of the shortest episode.
   void remember(ConstGenes genes, float result) const {
+    constexpr float long_episode = 1000;
+    if (!(-result >= long_episode)) return;
     const std::lock_guard lock(mutex_);
     Played& shortest = *std::ranges::max_element(memory_, {}, &Played::loss);
     shortest.genes.assign(genes.begin(), genes.end());

@@ -10,55 +10,56 @@
 #include <hwy/foreach_target.h>
 
 #include "brood/network/forward-inl.hpp"
+#include "brood/network/transpose-inl.hpp"
 #include "brood/problems/control/acrobot-inl.hpp"
 #include "brood/problems/control/cartpole-inl.hpp"
 #include "brood/problems/control/double_pole-inl.hpp"
 #include "brood/problems/control/mountain_car-inl.hpp"
 #include "brood/problems/control/pendulum-inl.hpp"
+#include "brood/sdk/scratch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 namespace {
 
-template <std::size_t inputs>
-HWY_INLINE Vec neuron_sum(const float* neuron, const Vecs<inputs>& in) {
-  Vec sum = splat(neuron[inputs]);
-  BROOD_UNROLL
-  for (std::size_t i = 0; i < inputs; ++i) sum = fma(splat(neuron[i]), in[i], sum);
-  return sum;
-}
-
 /// The usual policy, one tanh layer, with the bits of forward(). A step cannot start before the
 /// last one ends, so it pays to stay in registers and to feed the outputs neuron by neuron.
-template <std::size_t outputs, std::size_t inputs>
+template <Weights weights, std::size_t outputs, std::size_t inputs>
 HWY_INLINE Vecs<outputs> shallow_policy(std::size_t hidden, const float* genes,
                                         const Vecs<inputs>& in, Activation output) {
-  const float* last = genes + hidden * (inputs + 1);
+  const auto gene = [genes](std::size_t i)
+                        BROOD_INLINED { return spread(weights, genes + i * weight_size(weights)); };
+  const std::size_t last = hidden * (inputs + 1);
   Vecs<outputs> out;
   BROOD_UNROLL
-  for (std::size_t k = 0; k < outputs; ++k) out[k] = splat(last[k * (hidden + 1) + hidden]);
+  for (std::size_t k = 0; k < outputs; ++k) out[k] = gene(last + k * (hidden + 1) + hidden);
   for (std::size_t n = 0; n < hidden; ++n) {
-    const Vec activity = tanh(neuron_sum(genes + n * (inputs + 1), in));
+    Vec sum = gene(n * (inputs + 1) + inputs);
+    BROOD_UNROLL
+    for (std::size_t i = 0; i < inputs; ++i) sum = fma(gene(n * (inputs + 1) + i), in[i], sum);
+    const Vec activity = tanh(sum);
     BROOD_UNROLL
     for (std::size_t k = 0; k < outputs; ++k)
-      out[k] = fma(splat(last[k * (hidden + 1) + n]), activity, out[k]);
+      out[k] = fma(gene(last + k * (hidden + 1) + n), activity, out[k]);
   }
   if (output == Activation::tanh) out[0] = tanh(out[0]);
   return out;
 }
 
 HWY_NOINLINE const float* forward_one_vector(const Layout& layout, const float* genes,
-                                             const float* in, LayerScratch scratch) {
-  return forward(layout, genes, in, lanes, lanes, scratch);
+                                             const float* in, const LayerScratch& scratch,
+                                             Weights weights) {
+  return forward(layout, genes, in, lanes, lanes, scratch, weights);
 }
 
 template <std::size_t outputs, std::size_t inputs>
 HWY_INLINE Vecs<outputs> any_policy(const Layout& layout, const float* genes,
-                                    const Vecs<inputs>& in, LayerScratch scratch) {
+                                    const Vecs<inputs>& in, const LayerScratch& scratch,
+                                    Weights weights) {
   HWY_ALIGN float values[inputs * lanes];
   BROOD_UNROLL
   for (std::size_t i = 0; i < inputs; ++i) store(in[i], values + i * lanes);
-  const float* answers = forward_one_vector(layout, genes, values, scratch);
+  const float* answers = forward_one_vector(layout, genes, values, scratch, weights);
   Vecs<outputs> out;
   BROOD_UNROLL
   for (std::size_t k = 0; k < outputs; ++k) out[k] = load(answers + k * lanes);
@@ -105,29 +106,65 @@ HWY_INLINE Vec play_lanes(Dynamics dynamics, Mask alive, const Policy& policy) {
   return total;
 }
 
+/// Up to a vector of episodes. Part i of their start states is at starts[i * step].
 template <class Dynamics>
-void play(const Layout& layout, const float* genes, const float* starts, std::span<float> returns) {
+HWY_NOINLINE void play_vector(const Layout& layout, const float* genes, Weights weights,
+                              const float* starts, std::size_t step, std::span<float> returns) {
   constexpr std::size_t outputs = Dynamics::rules.outputs();
-  const Layer& first = layout.layers.front();
-  const bool shallow = layout.layers.size() == 2 && first.activation == Activation::tanh;
-  const LayerScratch scratch = shallow ? LayerScratch() : layer_scratch(layout);
-  const auto shallow_one = [&, hidden = first.neurons](const auto& in) BROOD_INLINED {
-    return shallow_policy<outputs>(hidden, genes, in, Dynamics::rules.output());
-  };
-  const auto any_other = [&](const auto& in) BROOD_INLINED {
-    return any_policy<outputs>(layout, genes, in, scratch);
+  constexpr Activation output = Dynamics::rules.output();
+  Dynamics dynamics;
+  BROOD_UNROLL
+  for (std::size_t i = 0; i < dynamics.state.size(); ++i)
+    dynamics.state[i] = load(starts + i * step);
+  const std::size_t count = std::min(lanes, returns.size());
+  const auto follow = [&](const auto& policy) BROOD_INLINED {
+    store_some(play_lanes(dynamics, hn::FirstN(tag, count), policy), returns.data(), count);
   };
 
+  const std::size_t hidden = layout.layers.front().neurons;
+  if (layout.layers.size() != 2 || layout.layers.front().activation != Activation::tanh) {
+    follow([&, scratch = layer_scratch(layout)](const auto& in)
+               BROOD_INLINED { return any_policy<outputs>(layout, genes, in, scratch, weights); });
+  } else if (weights == Weights::shared) {
+    follow([=](const auto& in) BROOD_INLINED {
+      return shallow_policy<Weights::shared, outputs>(hidden, genes, in, output);
+    });
+  } else {
+    follow([=](const auto& in) BROOD_INLINED {
+      return shallow_policy<Weights::by_lane, outputs>(hidden, genes, in, output);
+    });
+  }
+}
+
+template <class Dynamics>
+void play(const Layout& layout, const float* genes, const float* starts, std::span<float> returns) {
+  for (std::size_t at = 0; at < returns.size(); at += lanes)
+    play_vector<Dynamics>(layout, genes, Weights::shared, starts + at,
+                          round_up_to_line(returns.size()), returns.subspan(at));
+}
+
+/// A vector of each gene and then of each part of the start state, for the pairs of policy and
+/// episode from `first` on.
+HWY_NOINLINE const float* fill_lanes(std::span<const Candidate> group, std::size_t episodes,
+                                     std::size_t first, const float* starts, std::size_t parts) {
+  const std::size_t genes = group.front().genes.size();
+  float* to = scratch<Environment>((genes + parts) * lanes).data();
+  transpose_lanes([&](std::size_t n) { return group[(first + n) / episodes].genes.data(); },
+                  group.size() * episodes - first, genes, to, lanes);
+  for (std::size_t n = 0; n < lanes; ++n)
+    for (std::size_t i = 0; i < parts; ++i)
+      to[(genes + i) * lanes + n] = starts[i * round_up_to_line(episodes) + (first + n) % episodes];
+  return to;
+}
+
+template <class Dynamics>
+void play_side_by_side(const Layout& layout, std::span<const Candidate> group, const float* starts,
+                       std::span<float> returns) {
   for (std::size_t at = 0; at < returns.size(); at += lanes) {
-    Dynamics dynamics;
-    BROOD_UNROLL
-    for (std::size_t i = 0; i < dynamics.state.size(); ++i)
-      dynamics.state[i] = load(starts + i * round_up_to_line(returns.size()) + at);
-    const std::size_t count = std::min(lanes, returns.size() - at);
-    const Mask alive = hn::FirstN(tag, count);
-    store_some(
-        shallow ? play_lanes(dynamics, alive, shallow_one) : play_lanes(dynamics, alive, any_other),
-        &returns[at], count);
+    const float* genes =
+        fill_lanes(group, returns.size() / group.size(), at, starts, Dynamics::rules.start.size());
+    play_vector<Dynamics>(layout, genes, Weights::by_lane, genes + layout.size() * lanes, lanes,
+                          returns.subspan(at));
   }
 }
 
@@ -146,7 +183,8 @@ Transition step_once(std::span<const float> state, float action) {
 }
 
 template <class... Dynamics>
-constexpr std::array table{Environment{Dynamics::rules, play<Dynamics>, step_once<Dynamics>}...};
+constexpr std::array table{Environment{Dynamics::rules, play<Dynamics>, play_side_by_side<Dynamics>,
+                                       step_once<Dynamics>}...};
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "brood/core/candidate.hpp"
 #include "brood/core/layout.hpp"
 
 namespace brood {
@@ -56,6 +57,10 @@ struct Environment {
   /// `starts` is [part of the state][episode], with each row padded to whole lines.
   void (*play)(const Layout& layout, const float* genes, const float* starts,
                std::span<float> returns);
+  /// The same episodes for each of a group, with a lane for each pair of policy and episode.
+  /// `returns` is [policy][episode].
+  void (*play_side_by_side)(const Layout& layout, std::span<const Candidate> group,
+                            const float* starts, std::span<float> returns);
   /// One step of the same dynamics, for checking them. A discrete action is its index.
   Transition (*step)(std::span<const float> state, float action);
 };
