@@ -29,23 +29,23 @@ struct Group {
   template <class Score>
   std::vector<std::vector<float>> results(const Score& score) const {
     std::vector cases(genomes.size(), std::vector<float>(tiles.rows()));
-    std::vector<Candidate> candidates;
-    candidates.reserve(genomes.size());
-    for (std::size_t n = 0; n < genomes.size(); ++n) candidates.push_back({genomes[n], cases[n]});
-    score(candidates);
-    for (std::size_t n = 0; n < genomes.size(); ++n) cases[n].push_back(candidates[n].loss);
+    std::vector<LossRequest> requests;
+    requests.reserve(genomes.size());
+    for (std::size_t n = 0; n < genomes.size(); ++n) requests.push_back({genomes[n], cases[n]});
+    score(requests);
+    for (std::size_t n = 0; n < genomes.size(); ++n) cases[n].push_back(requests[n].loss);
     return cases;
   }
 
   auto one_by_one() const {
-    return results([&](std::span<Candidate> all) {
-      for (Candidate& each : all)
+    return results([&](std::span<LossRequest> all) {
+      for (LossRequest& each : all)
         each.loss = mean_loss(example.layout, each.genes, tiles, each.cases);
     });
   }
   auto side_by_side() const {
     return results(
-        [&](std::span<Candidate> all) { score_side_by_side(example.layout, tiles, all); });
+        [&](std::span<LossRequest> all) { score_side_by_side(example.layout, tiles, all); });
   }
 };
 
@@ -94,7 +94,7 @@ TEST_CASE("a broken network spoils no neighbour's loss") {
 
 TEST_CASE("networks that share stretches of rows score as they do alone") {
   const Group group({3, {4}, 2, Activation::relu, Activation::softmax}, 5000, 3);
-  const auto together = [&](std::span<Candidate> all) {
+  const auto together = [&](std::span<LossRequest> all) {
     mean_losses(group.example.layout, group.tiles, all);
   };
   CHECK((group.results(together) == group.one_by_one()));

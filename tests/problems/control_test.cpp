@@ -188,7 +188,7 @@ TEST_CASE("policies that play side by side get the losses that they get alone") 
       CAPTURE(environment.rules.name, episodes, hidden);
       const auto task = make_control_task(environment, episodes, {.hidden = hidden}, 1);
       std::vector<std::vector<float>> genomes(11), cases(11, std::vector<float>(episodes));
-      std::vector<Candidate> group(11);
+      std::vector<LossRequest> group(11);
       for (std::size_t n = 0; n < group.size(); ++n) {
         genomes[n] = random_genes(task->layout(), n);
         group[n] = {genomes[n], cases[n]};

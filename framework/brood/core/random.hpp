@@ -118,7 +118,7 @@ class Random {
     Lanes() {}  // NOLINT: the words stay unset, so that making a stream stays free
     bool seeded = false;
     std::array<std::uint32_t, 4> seed;
-    alignas(64) std::uint32_t words[4][16];
+    std::uint32_t words[4][16];
   };
 
  private:

@@ -160,8 +160,9 @@ void accumulate_outputs(Backprop& net, const Rows& rows, std::span<const Index> 
                         std::size_t output) {
   const Stage& last = net.stages.back();
   accumulate_rows(net, rows, chosen, [&](std::span<const Index> some) HWY_ATTR {
-    for (std::size_t at = 0; at < some.size() * last.width; ++at)
-      net.deltas[last.values + at] = at % last.width == output ? 1 : 0;
+    std::fill_n(&net.deltas[last.values], some.size() * last.width, 0.0F);
+    for (std::size_t row = 0; row < some.size(); ++row)
+      net.deltas[last.values + row * last.width + output] = 1;
     through_activation(net, last, some.size());
   });
 }

@@ -25,7 +25,7 @@ HWY_NOINLINE const float* run_tile(const Layout& layout, const float* genes,
 }  // namespace
 
 /// The sum of the losses in tiles_per_sum tiles from `first` on.
-float sum_losses(const Layout& layout, const Candidate& network, const Tiles& tiles,
+float sum_losses(const Layout& layout, const LossRequest& network, const Tiles& tiles,
                  std::size_t first, Workers workers) {
   HWY_ALIGN float losses[tiles_per_sum * Tiles::tile_rows];
   const std::size_t count = std::min(tiles_per_sum, tiles.size() - first);
@@ -94,6 +94,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace brood {
 
+namespace {
+
+std::size_t stretches_of(const Tiles& tiles) {
+  return (tiles.size() + tiles_per_sum - 1) / tiles_per_sum;
+}
+
+bool has_stretches_for(const Tiles& tiles, Workers workers) {
+  return stretches_of(tiles) >= 4 * workers.threads;
+}
+
+}  // namespace
+
 HWY_EXPORT(sum_losses);
 HWY_EXPORT(answer_tile);
 HWY_EXPORT(run_layer);
@@ -110,35 +122,37 @@ LayerScratch layer_scratch(const Layout& layout) {
   return {buffer.data(), buffer.data() + half, few_rows};
 }
 
-void mean_losses(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates,
+void mean_losses(const Layout& layout, const Tiles& tiles, std::span<LossRequest> requests,
                  Workers workers) {
-  const std::size_t count = candidates.size();
-  const std::size_t stretches = (tiles.size() + tiles_per_sum - 1) / tiles_per_sum;
+  const std::size_t count = requests.size();
+  const std::size_t stretches = stretches_of(tiles);
   thread_local std::vector<float> kept;
   std::vector<float>& sums = kept;
   sums.resize(stretches * count);
 
   // Threads share the stretches if there are enough of them, and otherwise the tiles of each.
-  Workers outer = helpers_for_pass(layout, tiles, workers);
+  Workers outer = helpers_for_pass(layout, tiles, workers, count);
   Workers inner;
-  if (stretches < 4 * outer.threads) std::swap(outer, inner);
+  if (!has_stretches_for(tiles, outer)) std::swap(outer, inner);
   outer.for_each(stretches, count * tiles_per_sum * Tiles::tile_rows * layout.size(),
                  [&](std::size_t i) {
                    for (std::size_t n = 0; n < count; ++n)
                      sums[i * count + n] = HWY_DYNAMIC_DISPATCH(sum_losses)(
-                         layout, candidates[n], tiles, i * tiles_per_sum, inner);
+                         layout, requests[n], tiles, i * tiles_per_sum, inner);
                  });
 
   for (std::size_t n = 0; n < count; ++n) {
     double total = 0;
     for (std::size_t i = 0; i < stretches; ++i) total += sums[i * count + n];
-    candidates[n].loss = static_cast<float>(total / static_cast<double>(tiles.rows()));
+    requests[n].loss = static_cast<float>(total / static_cast<double>(tiles.rows()));
   }
 }
 
-bool sharing_rows_pays(const Tiles& tiles) {
+bool sharing_rows_pays(const Tiles& tiles, std::size_t count, Workers workers) {
   constexpr std::size_t floats_in_cache = 1'000'000;
-  return tiles.rows() * tiles.columns() > floats_in_cache && tiles.size() > 2 * tiles_per_sum;
+  const bool keeps_threads_busy = count >= largest_group || has_stretches_for(tiles, workers);
+  return tiles.rows() * tiles.columns() > floats_in_cache && stretches_of(tiles) > 2 &&
+         keeps_threads_busy;
 }
 
 void answer(const Layout& layout, ConstGenes genes, const Tiles::Tile& tile, TileAnswers& answers) {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
-#include "brood/core/candidate.hpp"
 #include "brood/core/layout.hpp"
+#include "brood/core/loss_request.hpp"
 #include "brood/core/workers.hpp"
 #include "brood/network/tiles.hpp"
 
@@ -17,21 +17,23 @@ namespace brood {
 inline constexpr std::size_t tiles_per_sum = 16;
 
 /// Other threads are mostly busy with networks of their own, so only a long pass asks for help.
-inline Workers helpers_for_pass(const Layout& layout, const Tiles& tiles, Workers workers) {
+inline Workers helpers_for_pass(const Layout& layout, const Tiles& tiles, Workers workers,
+                                std::size_t networks = 1) {
   constexpr std::size_t long_pass = 16'000'000;  // multiply-adds
-  return tiles.rows() * layout.size() < long_pass ? Workers{} : workers;
+  return networks * tiles.rows() * layout.size() < long_pass ? Workers{} : workers;
 }
 
-/// Gives each candidate the mean over rows of the cross-entropy (softmax) or of half the summed
+/// Gives each request the mean over rows of the cross-entropy (softmax) or of half the summed
 /// squared error. All of them work on a stretch of rows while it is in cache.
-void mean_losses(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates,
+void mean_losses(const Layout& layout, const Tiles& tiles, std::span<LossRequest> requests,
                  Workers workers = {});
-/// Whether the rows are so many that this beats one network after another.
-bool sharing_rows_pays(const Tiles& tiles);
+/// Whether the rows are so many that this beats one network after another, for threads that would
+/// each have `count` networks.
+bool sharing_rows_pays(const Tiles& tiles, std::size_t count, Workers workers);
 
 inline float mean_loss(const Layout& layout, ConstGenes genes, const Tiles& tiles,
                        std::span<float> cases = {}, Workers workers = {}) {
-  Candidate only{genes, cases};
+  LossRequest only{genes, cases};
   mean_losses(layout, tiles, {&only, 1}, workers);
   return only.loss;
 }

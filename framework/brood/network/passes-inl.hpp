@@ -108,25 +108,25 @@ inline void drop(Backprop& net, const Stage& stage, std::size_t count) {
 HWY_INLINE void forward_rows(Backprop& net, const Batch& batch) {
   const std::size_t rows = batch.rows;
   for (const Stage& stage : net.stages) {
-    for_each_panel(net, stage, cost_of(stage, rows),
-                   [&](Panel panel, std::size_t share) BROOD_INLINED {
-                     const Input in = input_of(net, stage, batch, share);
-                     const float* weights = &net.weights[panel.weights];
-                     multiply({.rows = rows,
-                               .depth = stage.layer.inputs,
-                               .columns = panel.width,
-                               .a = in.values,
-                               .a_row = in.stride,
-                               .a_step = 1,
-                               .b = weights,
-                               .b_step = panel.width,
-                               .c = &net.activated[stage.values + panel.first],
-                               .c_row = stage.width,
-                               .start = weights + stage.layer.inputs * panel.width,
-                               .start_row = 0,
-                               .broadcast_start = false,
-                               .activation = stage.layer.activation});
-                   });
+    const auto sum_panel = [&](Panel panel, std::size_t share) BROOD_INLINED {
+      const Input in = input_of(net, stage, batch, share);
+      const float* weights = &net.weights[panel.weights];
+      multiply({.rows = rows,
+                .depth = stage.layer.inputs,
+                .columns = panel.width,
+                .a = in.values,
+                .a_row = in.stride,
+                .a_step = 1,
+                .b = weights,
+                .b_step = panel.width,
+                .c = &net.activated[stage.values + panel.first],
+                .c_row = stage.width,
+                .start = weights + stage.layer.inputs * panel.width,
+                .start_row = 0,
+                .broadcast_start = false,
+                .activation = stage.layer.activation});
+    };
+    for_each_panel(net, stage, cost_of(stage, rows), sum_panel);
     if (drops(net, stage)) drop(net, stage, rows * stage.width);
   }
 }

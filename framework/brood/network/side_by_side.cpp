@@ -8,6 +8,7 @@
 
 #include "brood/network/forward-inl.hpp"
 #include "brood/network/losses-inl.hpp"
+#include "brood/network/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
@@ -28,7 +29,7 @@ HWY_INLINE Tiles::Tile repeat_rows(const Tiles& tiles, std::size_t first, std::s
 }
 
 /// `memory` has room for a vector of each gene, and for a tile.
-void score_lanes(const Layout& layout, const Tiles& tiles, std::span<Candidate> group,
+void score_lanes(const Layout& layout, const Tiles& tiles, std::span<LossRequest> group,
                  float* memory) {
   transpose_lanes([&](std::size_t n) { return group[n].genes.data(); }, group.size(), layout.size(),
                   memory, lanes);
@@ -39,7 +40,7 @@ void score_lanes(const Layout& layout, const Tiles& tiles, std::span<Candidate> 
   for (Vec& slot : slots) slot = splat(0);
 
   const bool wants_cases =
-      std::ranges::any_of(group, [](const Candidate& each) { return !each.cases.empty(); });
+      std::ranges::any_of(group, [](const LossRequest& each) { return !each.cases.empty(); });
   static_assert(Tiles::tile_rows % widest_block == 0);
   for (std::size_t first = 0; first < tiles.rows(); first += widest_block) {
     const std::size_t count = std::min(widest_block, tiles.rows() - first);
@@ -66,13 +67,12 @@ void score_lanes(const Layout& layout, const Tiles& tiles, std::span<Candidate> 
 
 std::size_t vector_lanes() { return lanes; }
 
-void score_groups(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates) {
+void score_groups(const Layout& layout, const Tiles& tiles, std::span<LossRequest> requests) {
   thread_local Floats kept;
   Floats& memory = kept;
   memory.resize((layout.size() + tiles.columns() * widest_block) * lanes);
-  for (std::size_t first = 0; first < candidates.size(); first += lanes)
-    score_lanes(layout, tiles,
-                candidates.subspan(first, std::min(lanes, candidates.size() - first)),
+  for (std::size_t first = 0; first < requests.size(); first += lanes)
+    score_lanes(layout, tiles, requests.subspan(first, std::min(lanes, requests.size() - first)),
                 memory.data());
 }
 
@@ -100,8 +100,8 @@ bool side_by_side_pays(const Layout& layout, std::size_t rows, std::size_t count
   return of_a_call + padded(count) * in_a_lane < count * alone;
 }
 
-void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates) {
-  HWY_DYNAMIC_DISPATCH(score_groups)(layout, tiles, candidates);
+void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<LossRequest> requests) {
+  HWY_DYNAMIC_DISPATCH(score_groups)(layout, tiles, requests);
 }
 
 }  // namespace brood

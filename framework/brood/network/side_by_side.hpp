@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
-#include "brood/core/candidate.hpp"
 #include "brood/core/layout.hpp"
+#include "brood/core/loss_request.hpp"
 #include "brood/network/tiles.hpp"
 
 // Small networks on few rows, with one network in each vector lane. No lane is spent on padding,
@@ -15,8 +15,8 @@ namespace brood {
 /// Whether `count` networks are scored sooner side by side than one by one.
 bool side_by_side_pays(const Layout& layout, std::size_t rows, std::size_t count);
 
-/// Gives each candidate the loss and the cases of mean_loss, bit for bit.
+/// Gives each request the loss and the cases of mean_loss, bit for bit.
 /// The rows must fit in tiles_per_sum tiles.
-void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<Candidate> candidates);
+void score_side_by_side(const Layout& layout, const Tiles& tiles, std::span<LossRequest> requests);
 
 }  // namespace brood

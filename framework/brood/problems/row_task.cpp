@@ -139,16 +139,17 @@ class RowTask final : public Task {
         .as_loss(data_.objective);
   }
 
-  void losses(std::span<Candidate> candidates) const override {
-    if (data_.objective != Objective::loss) return Task::losses(candidates);
-    if (side_by_side_pays(layout(), chosen_.size(), candidates.size()))
-      return score_side_by_side(layout(), batch(), candidates);
-    mean_losses(layout(), batch(), candidates, workers);
+  void losses(std::span<LossRequest> requests) const override {
+    if (data_.objective != Objective::loss) return Task::losses(requests);
+    if (side_by_side_pays(layout(), chosen_.size(), requests.size()))
+      return score_side_by_side(layout(), batch(), requests);
+    mean_losses(layout(), batch(), requests, workers);
   }
 
   bool gains_from_group(std::size_t count) const override {
     return data_.objective == Objective::loss &&
-           (side_by_side_pays(layout(), chosen_.size(), count) || sharing_rows_pays(batch()));
+           (side_by_side_pays(layout(), chosen_.size(), count) ||
+            sharing_rows_pays(batch(), count, workers));
   }
 
   float gradient(ConstGenes genes, Genes gradient) const override {

@@ -43,18 +43,23 @@ struct Verdicts {
 };
 
 void measure_errors(const Tiles::Tile& tile, std::size_t outputs, float tolerance, Verdicts& to) {
-  to.within_tolerance = 0;
-  for (std::size_t row = 0; row < tile.rows; ++row) {
-    float error = 0;
-    bool right = true;
-    for (std::size_t k = 0, at = row; k < outputs; ++k, at += tile.width) {
-      const float distance = std::abs(to.answers.outputs[at] - tile.targets[at]);
-      error += distance;
-      right &= distance < tolerance;
-    }
-    to.errors[row] = error;
-    to.within_tolerance += right ? 1 : 0;
+  std::size_t within_tolerance = 0;
+  for (std::size_t first = 0; first < tile.rows; first += line_floats) {
+    // Whole lines, in loops that compilers turn into vectors.
+    std::array<float, line_floats> errors{};
+    std::array<int, line_floats> misses{};
+    for (std::size_t at = first; at < outputs * tile.width; at += tile.width)
+      for (std::size_t i = 0; i < line_floats; ++i) {
+        const float distance = std::abs(to.answers.outputs[at + i] - tile.targets[at + i]);
+        errors[i] += distance;
+        misses[i] += distance < tolerance ? 0 : 1;
+      }
+    std::ranges::copy(errors, to.errors + first);
+    if (tolerance > 0)
+      within_tolerance +=
+          std::count(misses.begin(), misses.begin() + std::min(line_floats, tile.rows - first), 0);
   }
+  to.within_tolerance = within_tolerance;
 }
 
 void count_classes(const Tiles::Tile& tile, std::span<ClassCount> counts, Verdicts& verdicts) {

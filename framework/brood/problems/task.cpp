@@ -4,8 +4,8 @@
 
 namespace brood {
 
-void Task::losses(std::span<Candidate> candidates) const {
-  for (Candidate& each : candidates) each.loss = loss(each.genes, each.cases);
+void Task::losses(std::span<LossRequest> requests) const {
+  for (LossRequest& each : requests) each.loss = loss(each.genes, each.cases);
 }
 
 float Task::gradient(ConstGenes, Genes) const { throw Unsuited("this problem has no gradient"); }

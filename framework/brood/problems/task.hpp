@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "brood/core/candidate.hpp"
 #include "brood/core/descent.hpp"
+#include "brood/core/loss_request.hpp"
 #include "brood/core/workers.hpp"
 #include "brood/sdk/problem.hpp"
 
@@ -61,7 +61,7 @@ class Task {
   virtual void draw_batch(std::size_t size, std::uint64_t number) = 0;
   virtual float loss(ConstGenes genes, std::span<float> cases) const = 0;
 
-  virtual void losses(std::span<Candidate> candidates) const;
+  virtual void losses(std::span<LossRequest> requests) const;
   /// Whether losses() of this many is quicker than as many calls of loss().
   virtual bool gains_from_group(std::size_t /*count*/) const { return false; }
 

@@ -58,11 +58,11 @@ float Meter::loss(ConstGenes genes, std::span<float> cases) const {
   return finite_or_nan(task_.loss(genes, cases));
 }
 
-void Meter::score(std::span<Candidate> candidates) const {
-  for (const Candidate& each : candidates) check(each.genes, each.cases);
-  charge(candidates.size() * batch_size_);
-  task_.losses(candidates);
-  for (Candidate& each : candidates) each.loss = finite_or_nan(each.loss);
+void Meter::serve(std::span<LossRequest> requests) const {
+  for (const LossRequest& each : requests) check(each.genes, each.cases);
+  charge(requests.size() * batch_size_);
+  task_.losses(requests);
+  for (LossRequest& each : requests) each.loss = finite_or_nan(each.loss);
 }
 
 float Meter::gradient(ConstGenes genes, Genes gradient) const {

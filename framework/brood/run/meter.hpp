@@ -28,7 +28,6 @@ class Meter final : public Evaluator, private Allowance {
   std::size_t batch_size() const override { return batch_size_; }
   using Evaluator::loss;
   float loss(ConstGenes genes, std::span<float> cases) const override;
-  void score(std::span<Candidate> candidates) const override;
   float gradient(ConstGenes genes, Genes gradient) const override;
   void activations(ConstGenes genes, std::size_t rows, std::span<float> out) const override;
   void output_gradient(ConstGenes genes, std::size_t output, std::size_t rows,
@@ -47,6 +46,7 @@ class Meter final : public Evaluator, private Allowance {
                   RangeCall call) const override;
   void run_groups(std::size_t count, std::size_t cost, const void* work,
                   RangeCall call) const override;
+  void serve(std::span<LossRequest> requests) const override;
   std::size_t take(std::size_t cases) override;
   std::size_t fitting(std::size_t calls, std::size_t passes_each) const;
   std::uint64_t passes() const;

@@ -6,10 +6,10 @@
 #include <memory>
 #include <span>
 
-#include "brood/core/candidate.hpp"
 #include "brood/core/descent.hpp"
 #include "brood/core/genes.hpp"
 #include "brood/core/layout.hpp"
+#include "brood/core/loss_request.hpp"
 #include "brood/core/random.hpp"
 #include "brood/sdk/facts.hpp"
 
@@ -40,9 +40,7 @@ class Evaluator {
   float loss(ConstGenes genes) const { return loss(genes, {}); }
   /// The results and the charge of loss() for each. Small networks on few rows go through the
   /// vector lanes together, which can be several times as fast.
-  virtual void score(std::span<Candidate> candidates) const {
-    for (Candidate& each : candidates) each.loss = loss(each.genes, each.cases);
-  }
+  void score(std::span<LossRequest> requests) const { serve(requests); }
   /// The loss on the batch, and its gradient. Needs facts().differentiable.
   virtual float gradient(ConstGenes genes, Genes gradient) const = 0;
 
@@ -88,6 +86,9 @@ class Evaluator {
   virtual void run_groups(std::size_t count, std::size_t cost, const void* work,
                           RangeCall call) const {
     for_each(count, cost, [&](std::size_t i) { call(work, i, i + 1); });
+  }
+  virtual void serve(std::span<LossRequest> requests) const {
+    for (LossRequest& each : requests) each.loss = loss(each.genes, each.cases);
   }
 };
 

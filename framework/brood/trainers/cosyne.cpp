@@ -56,7 +56,8 @@ struct Cosyne : EvolutionSettings {
     Random random = session.random(Purpose::trainer);
     mark(pool, evaluator.affordable(pool.members()), random);
     trade(pool, random);
-    evolution->score(changed);
+    evaluator.for_each(changed.size(), evaluator.loss_cost(),
+                       [&](std::size_t i) { evolution->score(changed[i]); });
     pool.sort_members(pool.members());
   }
 

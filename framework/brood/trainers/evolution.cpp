@@ -8,7 +8,6 @@
 
 #include "brood/core/error.hpp"
 #include "brood/core/vectors.hpp"
-#include "brood/sdk/scratch.hpp"
 
 namespace brood {
 namespace {
@@ -121,19 +120,14 @@ void Evolution::breed_and_score() {
 
 template <class Place>
 void Evolution::score_group(std::size_t begin, std::size_t end, const Place& place) {
-  std::array<Candidate, largest_group> group;
+  std::array<LossRequest, largest_group> group;
   for (std::size_t i = begin; i < end; ++i)
     group[i - begin] = {pool_.genes(place(i)), pool_.cases(place(i))};
   evaluator_.score(std::span(group).first(end - begin));
   for (std::size_t i = begin; i < end; ++i) pool_.loss(place(i)) = group[i - begin].loss;
 }
 
-void Evolution::score(std::span<const Index> places) {
-  evaluator_.for_each_group(places.size(), evaluator_.loss_cost(),
-                            [&](std::size_t begin, std::size_t end) {
-                              score_group(begin, end, [&](std::size_t i) { return places[i]; });
-                            });
-}
+void Evolution::score(std::size_t place) { score_group(place, place + 1, std::identity()); }
 
 void Evolution::leave_unscored(std::size_t place) {
   std::ranges::fill(pool_.cases(place), broken);
@@ -156,13 +150,15 @@ void Evolution::score_parents_again() {
   for (std::size_t place = 0; place < places_.size(); ++place)
     if (places_[place] != 0) places_[count++] = place;
 
-  const auto places = std::span(places_).first(evaluator_.affordable(count));
-  const auto old_losses = scratch<Evolution>(places.size());
-  std::ranges::transform(places, old_losses.begin(),
-                         [&](Index place) { return pool_.loss(place); });
-  score(places);
-  for (std::size_t i = 0; inheritance_ > 0 && i < places.size(); ++i)
-    inherit(places[i], old_losses[i]);
+  evaluator_.for_each_group(evaluator_.affordable(count), evaluator_.loss_cost(),
+                            [&](std::size_t begin, std::size_t end) {
+                              std::array<float, largest_group> old{};
+                              for (std::size_t i = begin; i < end; ++i)
+                                old[i - begin] = pool_.loss(places_[i]);
+                              score_group(begin, end, [&](std::size_t i) { return places_[i]; });
+                              for (std::size_t i = begin; inheritance_ > 0 && i < end; ++i)
+                                inherit(places_[i], old[i - begin]);
+                            });
 
   const std::span<const Index> old_places = pool_.sort_members(contenders);
   std::iota(places_.begin(), places_.end(), 0);

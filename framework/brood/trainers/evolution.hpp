@@ -41,8 +41,8 @@ class Evolution {
   /// For trainers that move or rewrite members between generations. They must leave them sorted.
   Pool& pool() { return pool_; }
   std::span<float> run_state(Kind kind) { return parts_[static_cast<int>(kind)].state; }
-  /// Scores these members or children on the current batch.
-  void score(std::span<const Index> places);
+  /// Scores a member or a child on the current batch. May be called in parallel.
+  void score(std::size_t place);
 
  private:
   /// An operator with the state that the engine keeps for it.

@@ -108,7 +108,8 @@ bool Pool::keep(std::span<const Index> places, std::span<const Index> ranking) {
   const std::span parents(
       places.begin(), std::ranges::find_if(places, [&](Index place) { return place >= members_; }));
   const bool sorted = in_order(places);
-  const bool merges = !sorted && std::ranges::is_sorted(places) && in_order(parents);
+  const bool merges =
+      !sorted && !ranking.empty() && std::ranges::is_sorted(places) && in_order(parents);
   arrange(merges ? merge(parents, ranking) : places);
   free_other_rows();
   if (!sorted && !merges) sort_members(members_);

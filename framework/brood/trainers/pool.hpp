@@ -45,8 +45,8 @@ class Pool {
   std::span<const Index> sort_members(std::size_t count);
   /// Makes the individuals at these places the members, sorted by loss; the other rows are then
   /// free for children. Returns false, and changes nothing, unless the places are valid and
-  /// distinct. `ranking` has the children from best to worst.
-  bool keep(std::span<const Index> places, std::span<const Index> ranking);
+  /// distinct. `ranking`, the children from best to worst, can save a sort.
+  bool keep(std::span<const Index> places, std::span<const Index> ranking = {});
 
   void archive(Archive& archive);
 

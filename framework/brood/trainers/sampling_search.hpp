@@ -102,20 +102,19 @@ struct SamplingSearch {
   bool score(Session& session, const Place& place) {
     const std::size_t affordable = begin_generation(session);
     const Evaluator& evaluator = session.evaluator;
-    evaluator.for_each_group(affordable, evaluator.loss_cost(),
-                             [&](std::size_t begin, std::size_t end) {
-                               const std::size_t stride = round_up_to_line(mean.size());
-                               const Genes memory = scratch<SamplingSearch>((end - begin) * stride);
-                               std::array<Candidate, largest_group> group;
-                               for (std::size_t i = 0; begin + i < end; ++i) {
-                                 const Genes genes = memory.subspan(i * stride, mean.size());
-                                 place(begin + i, genes);
-                                 group[i].genes = genes;
-                               }
-                               evaluator.score(std::span(group).first(end - begin));
-                               for (std::size_t i = 0; begin + i < end; ++i)
-                                 losses[begin + i] = group[i].loss;
-                             });
+    const auto score_group = [&](std::size_t begin, std::size_t end) {
+      const std::size_t stride = round_up_to_line(mean.size());
+      const Genes memory = scratch<SamplingSearch>((end - begin) * stride);
+      std::array<LossRequest, largest_group> group;
+      for (std::size_t i = 0; begin + i < end; ++i) {
+        const Genes genes = memory.subspan(i * stride, mean.size());
+        place(begin + i, genes);
+        group[i].genes = genes;
+      }
+      evaluator.score(std::span(group).first(end - begin));
+      for (std::size_t i = 0; begin + i < end; ++i) losses[begin + i] = group[i].loss;
+    };
+    evaluator.for_each_group(affordable, evaluator.loss_cost(), score_group);
     rank_losses(losses, ranking);
     if (hands_in_champion && better(losses[ranking[0]], champion_loss)) {
       place(ranking[0], champion);

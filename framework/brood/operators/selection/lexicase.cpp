@@ -160,12 +160,9 @@ std::size_t thin_out(const Passes passes, std::span<Index> order, const std::uin
     Word any = 0;
     for (const Running& some : last) any |= some.bits & passed[some.word];
     const Word spare_all = -static_cast<Word>(any == 0);
-    Word sum = 0;
     any = 0;
-    for (Running& some : last)
-      some.bits &= passed[some.word] | spare_all, any |= some.bits, sum += some.bits;
-    is_one = ((any & (any - 1)) | (any ^ sum)) == 0 &&
-             std::ranges::count(last, Word{0}, &Running::bits) == few - 1;
+    for (Running& some : last) any |= some.bits &= passed[some.word] | spare_all;
+    is_one = (any & (any - 1)) == 0 && std::ranges::count(last, Word{0}, &Running::bits) == few - 1;
   }
   std::copy_n(last.begin(), used.size(), used.begin());
   return step;

@@ -16,7 +16,7 @@ struct Starts {
   std::size_t episodes = 0;
   Floats values;
 
-  void draw(const Rules& rules, std::size_t count, Random&& random) {
+  void draw(const Rules& rules, std::size_t count, Random random) {
     episodes = count;
     const std::size_t row = round_up_to_line(count);
     values.resize(row * rules.start.size());
@@ -57,15 +57,15 @@ class ControlTask : public Task {
     return static_cast<float>(play(genes, batch_, cases));
   }
 
-  void losses(std::span<Candidate> candidates) const override {
-    if (!gains_from_group(candidates.size())) return Task::losses(candidates);
+  void losses(std::span<LossRequest> requests) const override {
+    if (!gains_from_group(requests.size())) return Task::losses(requests);
     const std::size_t episodes = batch_.episodes;
-    const auto returns = scratch<ControlTask>(candidates.size() * episodes);
-    environment_.play_side_by_side(layout(), candidates, batch_.values.data(), returns);
-    for (std::size_t n = 0; n < candidates.size(); ++n) {
+    const auto returns = scratch<ControlTask>(requests.size() * episodes);
+    environment_.play_side_by_side(layout(), requests, batch_.values.data(), returns);
+    for (std::size_t n = 0; n < requests.size(); ++n) {
       const auto cases = returns.subspan(n * episodes, episodes);
-      candidates[n].loss = static_cast<float>(to_losses(cases));
-      std::copy_n(cases.begin(), candidates[n].cases.size(), candidates[n].cases.begin());
+      requests[n].loss = static_cast<float>(to_losses(cases));
+      std::copy_n(cases.begin(), requests[n].cases.size(), requests[n].cases.begin());
     }
   }
 
@@ -139,10 +139,10 @@ class FixedStartTask final : public ControlTask {
     return result;
   }
 
-  void losses(std::span<Candidate> candidates) const override {
-    if (!gains_from_group(candidates.size())) return Task::losses(candidates);
-    ControlTask::losses(candidates);
-    for (const Candidate& each : candidates) remember(each.genes, each.loss);
+  void losses(std::span<LossRequest> requests) const override {
+    if (!gains_from_group(requests.size())) return Task::losses(requests);
+    ControlTask::losses(requests);
+    for (const LossRequest& each : requests) remember(each.genes, each.loss);
   }
 
  private:

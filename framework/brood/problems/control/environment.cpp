@@ -145,7 +145,7 @@ void play(const Layout& layout, const float* genes, const float* starts, std::sp
 
 /// A vector of each gene and then of each part of the start state, for the pairs of policy and
 /// episode from `first` on.
-HWY_NOINLINE const float* fill_lanes(std::span<const Candidate> group, std::size_t episodes,
+HWY_NOINLINE const float* fill_lanes(std::span<const LossRequest> group, std::size_t episodes,
                                      std::size_t first, const float* starts, std::size_t parts) {
   const std::size_t genes = group.front().genes.size();
   float* to = scratch<Environment>((genes + parts) * lanes).data();
@@ -158,8 +158,8 @@ HWY_NOINLINE const float* fill_lanes(std::span<const Candidate> group, std::size
 }
 
 template <class Dynamics>
-void play_side_by_side(const Layout& layout, std::span<const Candidate> group, const float* starts,
-                       std::span<float> returns) {
+void play_side_by_side(const Layout& layout, std::span<const LossRequest> group,
+                       const float* starts, std::span<float> returns) {
   for (std::size_t at = 0; at < returns.size(); at += lanes) {
     const float* genes =
         fill_lanes(group, returns.size() / group.size(), at, starts, Dynamics::rules.start.size());

@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "brood/core/candidate.hpp"
 #include "brood/core/layout.hpp"
+#include "brood/core/loss_request.hpp"
 
 namespace brood {
 
@@ -59,7 +59,7 @@ struct Environment {
                std::span<float> returns);
   /// The same episodes for each of a group, with a lane for each pair of policy and episode.
   /// `returns` is [policy][episode].
-  void (*play_side_by_side)(const Layout& layout, std::span<const Candidate> group,
+  void (*play_side_by_side)(const Layout& layout, std::span<const LossRequest> group,
                             const float* starts, std::span<float> returns);
   /// One step of the same dynamics, for checking them. A discrete action is its index.
   Transition (*step)(std::span<const float> state, float action);

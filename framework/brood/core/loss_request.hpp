@@ -8,7 +8,7 @@
 namespace brood {
 
 /// A network to be scored together with others.
-struct Candidate {
+struct LossRequest {
   ConstGenes genes;
   std::span<float> cases{};  ///< If not empty, receives the loss of each row or episode.
   float loss = 0;            ///< The result.
