@@ -140,8 +140,8 @@ class FixedStartTask final : public ControlTask {
   }
 
   void losses(std::span<LossRequest> requests) const override {
-    if (!gains_from_group(requests.size())) return Task::losses(requests);
     ControlTask::losses(requests);
+    if (!gains_from_group(requests.size())) return;  // they went through loss()
     for (const LossRequest& each : requests) remember(each.genes, each.loss);
   }
 
