@@ -97,6 +97,15 @@ Json timeless(Json record) {
   return record;
 }
 
+/// Returns the record, without its times.
+Json check_same_on_any_threads(const Plan& plan, std::uint64_t seed) {
+  Json record = timeless(run(plan, seed).record);
+  REQUIRE(record["status"] == "ok");
+  for (const std::size_t threads : {2, 7})
+    CHECK(timeless(run(plan, seed, {threads}).record) == record);
+  return record;
+}
+
 const std::vector<std::pair<std::string, std::string>> kinds_of_run{
     {"spirals", "ga"},       {"spirals", "ga:batch=50,inheritance=0.5"}, {"doubling", "ga"},
     {"sine", "sgd:batch=1"}, {"spirals", "adam:dropout=0.2,l2=0.001"},   {"doubling", "adam"}};
@@ -108,10 +117,7 @@ TEST_CASE("a seed gives one record on any threads, any instruction set, and from
     CAPTURE(problem, trainer);
     const Plan plan =
         plan_of(problem, trainer, {{"evaluations", trainer.starts_with("ga") ? 600 : 60}});
-    const Json record = timeless(run(plan, 5).record);
-    REQUIRE(record["status"] == "ok");
-    for (const std::size_t threads : {2, 7})
-      CHECK(timeless(run(plan, 5, {threads}).record) == record);
+    const Json record = check_same_on_any_threads(plan, 5);
     for_each_simd([&] { CHECK(timeless(run(plan, 5).record) == record); });
     CHECK(planner().plan(record["config"]).identity == plan.identity);
     CHECK(run(plan, 6).record["fingerprint"] != record["fingerprint"]);
@@ -128,10 +134,7 @@ TEST_CASE("threads that share the rows of a few networks change no bit") {
                                       {"network", {{"hidden", {hidden}}, {"activation", "relu"}}},
                                       {"trainer", "ga:population=4,batch=all"},
                                       {"budget", {{"generations", 2}}}});
-    const Json record = timeless(run(plan, 1).record);
-    REQUIRE(record["status"] == "ok");
-    for (const std::size_t threads : {2, 7})
-      CHECK(timeless(run(plan, 1, {threads}).record) == record);
+    check_same_on_any_threads(plan, 1);
   }
 }
 
@@ -153,10 +156,7 @@ TEST_CASE("threads that share a wide network's steps change no bit") {
                                       {"network", {{"hidden", {1000, 200}}}},
                                       {"trainer", trainer + std::string(",learning_rate=0.001")},
                                       {"budget", {{"epochs", 2}}}});
-    const Json record = timeless(run(plan, 1).record);
-    REQUIRE(record["status"] == "ok");
-    for (const std::size_t threads : {2, 7})
-      CHECK(timeless(run(plan, 1, {threads}).record) == record);
+    check_same_on_any_threads(plan, 1);
   }
 }
 

@@ -79,16 +79,16 @@ HWY_INLINE Batch gather(Backprop& net, const Rows& rows, std::span<const Index> 
   const std::size_t size = first.layer.inputs;
   if (chosen.size() == 1) return {&rows.inputs[chosen[0] * size], 1};
   const std::size_t cost = cost_of(first, chosen.size());
-  const std::size_t copies = first.panels() == 1 ? 1 : shares_of(net, first, cost);
+  const std::size_t copies = shares_of(net, first, cost);
   const std::size_t step = Backprop::most_rows * size + line_floats;
   if (net.inputs.size() < copies * step) net.inputs.resize(copies * step);
   net.workers.for_each(
       copies, cost,
       [=, from = rows.inputs.data(), all = net.inputs.data()](std::size_t copy) HWY_ATTR {
         float* to = all + copy * step;
+        // A spill is overwritten, or lands in padding.
         for (std::size_t r = 0; r < chosen.size(); ++r)
-          for (std::size_t at = 0; at < size;
-               at += lanes)  // a spill is overwritten, or lands in padding
+          for (std::size_t at = 0; at < size; at += lanes)
             store(load_some(from + chosen[r] * size + at, size - at), to + r * size + at);
       });
   return {net.inputs.data(), chosen.size(), step};

@@ -68,19 +68,20 @@ void Backprop::start_descent(const DescentSettings& descent) {
 void Backprop::archive(Archive& archive) {
   for (Floats* packed : {&weights, &first_moment, &second_moment}) {
     Floats stored(packed->size());
-    const auto for_each_row = [&](auto copy) {
+    const auto copy_rows = [&] {
       for_each_panel(stages, [&](const Stage& stage, const Panel panel) {
-        for (std::size_t i = 0; !stored.empty() && i < stage.layer.neuron_size(); ++i)
-          copy(&packed->at(panel.weights + i * panel.width),
-               &stored.at(stage.weights + i * stage.width + panel.first), panel.width);
+        for (std::size_t i = 0; !stored.empty() && i < stage.layer.neuron_size(); ++i) {
+          float* from = &packed->at(panel.weights + i * panel.width);
+          float* to = &stored.at(stage.weights + i * stage.width + panel.first);
+          if (archive.restoring()) std::swap(from, to);
+          std::copy_n(from, panel.width, to);
+        }
       });
     };
-    for_each_row(
-        [](float* own, float* theirs, std::size_t size) { std::copy_n(own, size, theirs); });
+    if (!archive.restoring()) copy_rows();
     archive(stored);
     stored.resize(packed->size());
-    for_each_row(
-        [](float* own, float* theirs, std::size_t size) { std::copy_n(theirs, size, own); });
+    if (archive.restoring()) copy_rows();
   }
   archive(beta1_power, beta2_power);
 }

@@ -74,9 +74,7 @@ float Meter::gradient(ConstGenes genes, Genes gradient) const {
 }
 
 void Meter::activations(ConstGenes genes, std::size_t rows, std::span<float> out) const {
-  std::size_t neurons = 0;
-  for (const Layer& layer : layout().layers) neurons += layer.neurons;
-  require(rows <= batch_size_ && out.size() >= neurons * rows,
+  require(rows <= batch_size_ && out.size() >= layout().neurons() * rows,
           "activations need rows in the batch, and room for every neuron");
   check(genes);
   charge(rows);
@@ -149,8 +147,8 @@ void Meter::run_groups(std::size_t count, std::size_t cost, const void* work,
     if (i > 0 || measured == nullptr) return call(work, i * size, end);
     const auto started = std::chrono::steady_clock::now();
     call(work, 0, end);
-    constexpr std::size_t per_nanosecond =
-        64;  // half of a fast core's, since a first group runs cold
+    // Half of a fast core's multiply-adds, since a first group runs cold.
+    constexpr std::size_t per_nanosecond = 64;
     *measured = per_nanosecond *
                 std::chrono::nanoseconds(std::chrono::steady_clock::now() - started).count() / end;
   });

@@ -127,7 +127,9 @@ void Evolution::score_group(std::size_t begin, std::size_t end, const Place& pla
   for (std::size_t i = begin; i < end; ++i) pool_.loss(place(i)) = group[i - begin].loss;
 }
 
-void Evolution::score(std::size_t place) { score_group(place, place + 1, std::identity()); }
+void Evolution::score(std::size_t place) {
+  pool_.loss(place) = evaluator_.loss(pool_.genes(place), pool_.cases(place));
+}
 
 void Evolution::leave_unscored(std::size_t place) {
   std::ranges::fill(pool_.cases(place), broken);

@@ -54,7 +54,9 @@ class ControlTask : public Task {
   }
 
   float loss(ConstGenes genes, std::span<float> cases) const override {
-    return static_cast<float>(play(genes, batch_, cases));
+    const auto result = static_cast<float>(play(genes, batch_, cases));
+    remember(genes, result);
+    return result;
   }
 
   void losses(std::span<LossRequest> requests) const override {
@@ -66,6 +68,7 @@ class ControlTask : public Task {
       const auto cases = returns.subspan(n * episodes, episodes);
       requests[n].loss = static_cast<float>(to_losses(cases));
       std::copy_n(cases.begin(), requests[n].cases.size(), requests[n].cases.begin());
+      remember(requests[n].genes, requests[n].loss);
     }
   }
 
@@ -101,6 +104,9 @@ class ControlTask : public Task {
   }
 
  private:
+  /// Is told every loss on the batch.
+  virtual void remember(ConstGenes, float /*loss*/) const {}
+
   double play(ConstGenes genes, const Starts& starts, std::span<float> cases) const {
     if (cases.empty()) cases = scratch<ControlTask>(starts.episodes);
     environment_.play(layout(), genes.data(), starts.values.data(), cases);
@@ -133,18 +139,6 @@ class FixedStartTask final : public ControlTask {
     return score_of(known ? *known : loss(genes, {}));
   }
 
-  float loss(ConstGenes genes, std::span<float> cases) const override {
-    const float result = ControlTask::loss(genes, cases);
-    remember(genes, result);
-    return result;
-  }
-
-  void losses(std::span<LossRequest> requests) const override {
-    ControlTask::losses(requests);
-    if (!gains_from_group(requests.size())) return;  // they went through loss()
-    for (const LossRequest& each : requests) remember(each.genes, each.loss);
-  }
-
  private:
   struct Played {
     std::vector<float> genes;
@@ -159,7 +153,7 @@ class FixedStartTask final : public ControlTask {
   }
 
   /// Takes the place of the shortest episode.
-  void remember(ConstGenes genes, float result) const {
+  void remember(ConstGenes genes, float result) const override {
     constexpr float long_episode = 1000;
     if (!(-result >= long_episode)) return;
     const std::lock_guard lock(mutex_);
