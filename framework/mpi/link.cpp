@@ -1,4 +1,4 @@
-#include "brood/sweep/link.hpp"
+#include "brood/jobs/link.hpp"
 
 #include <mpi.h>
 #include <sched.h>

@@ -1,7 +1,7 @@
 #include <set>
 
-#include "brood/sweep/samplers.hpp"
-#include "brood/sweep/search.hpp"
+#include "brood/sweep/tuning/samplers.hpp"
+#include "brood/sweep/tuning/search.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

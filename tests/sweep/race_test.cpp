@@ -1,11 +1,11 @@
-#include "brood/sweep/race.hpp"
+#include "brood/sweep/tuning/race.hpp"
 
 #include <algorithm>
 #include <functional>
 
 #include "brood/core/random.hpp"
 #include "brood/statistics/summary.hpp"
-#include "brood/sweep/samplers.hpp"
+#include "brood/sweep/tuning/samplers.hpp"
 #include "support/catch.hpp"
 
 using namespace brood;

@@ -9,7 +9,7 @@
 #include "brood/core/error.hpp"
 #include "brood/plugins/isolated.hpp"
 #include "brood/plugins/probe.hpp"
-#include "brood/plugins/race.hpp"
+#include "brood/plugins/thread_check.hpp"
 #include "brood/run/run.hpp"
 
 namespace brood {

@@ -7,7 +7,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/plugins/probe.hpp"
-#include "brood/plugins/race.hpp"
+#include "brood/plugins/thread_check.hpp"
 
 namespace brood {
 namespace {

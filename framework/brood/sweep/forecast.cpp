@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "brood/core/machine.hpp"
+#include "brood/jobs/dispatcher.hpp"
 #include "brood/store/plain_text.hpp"
-#include "brood/sweep/dispatcher.hpp"
-#include "brood/sweep/search.hpp"
 #include "brood/sweep/sweep.hpp"
+#include "brood/sweep/tuning/search.hpp"
 
 namespace brood {
 namespace {

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "brood/core/machine.hpp"
+#include "brood/jobs/dispatcher.hpp"
 #include "brood/store/plain_text.hpp"
-#include "brood/sweep/dispatcher.hpp"
-#include "brood/sweep/search.hpp"
+#include "brood/sweep/tuning/search.hpp"
 #include "brood/sweep/winners.hpp"
 
 namespace brood {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "brood/sweep/dispatcher.hpp"
-#include "brood/sweep/search.hpp"
+#include "brood/jobs/dispatcher.hpp"
 #include "brood/sweep/sweep.hpp"
+#include "brood/sweep/tuning/search.hpp"
 
 namespace brood::sweep {
 

@@ -1,4 +1,4 @@
-#include "brood/sweep/contest.hpp"
+#include "brood/sweep/tuning/contest.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "brood/core/files.hpp"
 #include "brood/statistics/summary.hpp"
-#include "brood/sweep/samplers.hpp"
+#include "brood/sweep/tuning/samplers.hpp"
 
 namespace brood::sweep {
 

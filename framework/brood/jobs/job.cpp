@@ -1,4 +1,4 @@
-#include "brood/sweep/job.hpp"
+#include "brood/jobs/job.hpp"
 
 #include <fmt/format.h>
 

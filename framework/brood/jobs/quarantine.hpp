@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "brood/sweep/job.hpp"
+#include "brood/jobs/job.hpp"
 
 namespace brood::sweep {
 

@@ -8,7 +8,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/sdk/registry.hpp"
-#include "brood/sweep/space.hpp"
+#include "brood/sweep/experiment/space.hpp"
 
 namespace brood::sweep {
 

@@ -1,4 +1,4 @@
-#include "brood/plugins/race.hpp"
+#include "brood/plugins/thread_check.hpp"
 
 #include <atomic>
 #include <chrono>

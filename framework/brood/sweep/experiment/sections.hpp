@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "brood/sweep/experiment.hpp"
-#include "brood/sweep/space_reader.hpp"
+#include "brood/sweep/experiment/experiment.hpp"
+#include "brood/sweep/experiment/space_reader.hpp"
 
 // The [[problem]] and [[trainer]] sections of an experiment file. Both functions throw LineError.
 namespace brood::sweep {

@@ -1,4 +1,4 @@
-#include "brood/sweep/space_reader.hpp"
+#include "brood/sweep/experiment/space_reader.hpp"
 
 #include <fmt/format.h>
 

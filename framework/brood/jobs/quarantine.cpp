@@ -1,4 +1,4 @@
-#include "brood/sweep/quarantine.hpp"
+#include "brood/jobs/quarantine.hpp"
 
 #include <fmt/format.h>
 #include <sys/prctl.h>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "brood/sweep/space.hpp"
+#include "brood/sweep/experiment/space.hpp"
 
 // A sample depends on its index, the seed and the axes' names alone. So asking for more samples
 // keeps the earlier ones, and methods that share an axis try the same values of it.

@@ -11,8 +11,8 @@
 
 #include "brood/store/records.hpp"
 #include "brood/store/study.hpp"
-#include "brood/sweep/pairing.hpp"
-#include "brood/sweep/race.hpp"
+#include "brood/sweep/tuning/pairing.hpp"
+#include "brood/sweep/tuning/race.hpp"
 
 namespace brood::sweep {
 

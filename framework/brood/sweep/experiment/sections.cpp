@@ -1,4 +1,4 @@
-#include "brood/sweep/sections.hpp"
+#include "brood/sweep/experiment/sections.hpp"
 
 #include <fmt/format.h>
 

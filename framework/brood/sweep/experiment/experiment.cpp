@@ -1,4 +1,4 @@
-#include "brood/sweep/experiment.hpp"
+#include "brood/sweep/experiment/experiment.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "brood/core/files.hpp"
 #include "brood/plugins/loader.hpp"
-#include "brood/sweep/sections.hpp"
+#include "brood/sweep/experiment/sections.hpp"
 
 namespace brood::sweep {
 namespace {

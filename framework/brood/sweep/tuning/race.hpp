@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "brood/sweep/space.hpp"
+#include "brood/sweep/experiment/space.hpp"
 
 namespace brood::sweep {
 

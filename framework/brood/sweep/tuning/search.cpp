@@ -1,4 +1,4 @@
-#include "brood/sweep/search.hpp"
+#include "brood/sweep/tuning/search.hpp"
 
 #include <fmt/format.h>
 

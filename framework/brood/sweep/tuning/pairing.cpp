@@ -1,4 +1,4 @@
-#include "brood/sweep/pairing.hpp"
+#include "brood/sweep/tuning/pairing.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "brood/sweep/quarantine.hpp"
-#include "brood/sweep/samplers.hpp"
+#include "brood/jobs/quarantine.hpp"
+#include "brood/sweep/tuning/samplers.hpp"
 
 namespace brood::sweep {
 

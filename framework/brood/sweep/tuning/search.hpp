@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "brood/sweep/contest.hpp"
 #include "brood/sweep/sweep.hpp"
+#include "brood/sweep/tuning/contest.hpp"
 
 namespace brood::sweep {
 

@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "brood/sweep/job.hpp"
-#include "brood/sweep/quarantine.hpp"
+#include "brood/jobs/job.hpp"
+#include "brood/jobs/quarantine.hpp"
 
 namespace brood::sweep {
 

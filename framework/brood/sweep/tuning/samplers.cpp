@@ -1,4 +1,4 @@
-#include "brood/sweep/samplers.hpp"
+#include "brood/sweep/tuning/samplers.hpp"
 
 #include <boost/random/sobol.hpp>
 

@@ -1,4 +1,4 @@
-#include "brood/sweep/dispatcher.hpp"
+#include "brood/jobs/dispatcher.hpp"
 
 #include <algorithm>
 #include <exception>

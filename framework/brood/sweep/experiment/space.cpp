@@ -1,4 +1,4 @@
-#include "brood/sweep/space.hpp"
+#include "brood/sweep/experiment/space.hpp"
 
 #include <fmt/format.h>
 

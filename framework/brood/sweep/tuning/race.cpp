@@ -1,4 +1,4 @@
-#include "brood/sweep/race.hpp"
+#include "brood/sweep/tuning/race.hpp"
 
 #include <algorithm>
 #include <cmath>

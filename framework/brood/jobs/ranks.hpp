@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "brood/sweep/job.hpp"
-#include "brood/sweep/link.hpp"
+#include "brood/jobs/job.hpp"
+#include "brood/jobs/link.hpp"
 
 // Rank 0 reads the experiment, decides and writes the records. The others only run its jobs.
 namespace brood::sweep {

@@ -1,4 +1,4 @@
-#include "brood/sweep/crew.hpp"
+#include "brood/jobs/crew.hpp"
 
 #include <sys/mman.h>
 

@@ -1,4 +1,4 @@
-#include "brood/sweep/toml.hpp"
+#include "brood/sweep/experiment/toml.hpp"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>

@@ -1,4 +1,4 @@
-#include "brood/sweep/ranks.hpp"
+#include "brood/jobs/ranks.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "brood/core/error.hpp"
+#include "brood/jobs/crew.hpp"
 #include "brood/plugins/loader.hpp"
-#include "brood/sweep/crew.hpp"
 
 namespace brood::sweep {
 namespace {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <functional>
 
-#include "brood/sweep/crew.hpp"
-#include "brood/sweep/ranks.hpp"
+#include "brood/jobs/crew.hpp"
+#include "brood/jobs/ranks.hpp"
 
 namespace brood::sweep {
 

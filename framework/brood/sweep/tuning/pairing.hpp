@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "brood/run/plan.hpp"
-#include "brood/sweep/experiment.hpp"
+#include "brood/sweep/experiment/experiment.hpp"
 
 namespace brood::sweep {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "brood/sdk/registry.hpp"
-#include "brood/sweep/space.hpp"
-#include "brood/sweep/toml.hpp"
+#include "brood/sweep/experiment/space.hpp"
+#include "brood/sweep/experiment/toml.hpp"
 
 namespace brood::sweep {
 
