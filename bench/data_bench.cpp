@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "brood/core/files.hpp"
 #include "brood/core/random.hpp"
 #include "brood/data/examples.hpp"
 #include "brood/model/prediction.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

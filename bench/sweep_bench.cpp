@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "brood/core/files.hpp"
 #include "brood/store/results.hpp"
 #include "brood/sweep/sweep.hpp"
+#include "brood/system/files.hpp"
 
 namespace {
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "brood/core/machine.hpp"
 #include "brood/network/forward.hpp"
 #include "brood/run/run.hpp"
+#include "brood/system/machine.hpp"
 
 namespace {
 

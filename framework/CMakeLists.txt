@@ -11,7 +11,7 @@ target_link_libraries(brood
           tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # The build folder mirrors an installation (bin/, lib/, include/), so one rule finds both.
 set_target_properties(brood PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set_source_files_properties(brood/core/machine.cpp PROPERTIES
+set_source_files_properties(brood/system/machine.cpp PROPERTIES
                             COMPILE_DEFINITIONS BROOD_VERSION="${PROJECT_VERSION}")
 
 include(cmake/plugins.cmake)
@@ -19,20 +19,21 @@ include(cmake/onnx.cmake)
 
 # Each layer, and the layers whose headers it may include.
 brood_layer(core)
+brood_layer(system core)
 brood_layer(sdk core)
 brood_layer(statistics)
 brood_layer(network core)
-brood_layer(data core)
-brood_layer(model core network data)
-brood_layer(problems core sdk network data)
+brood_layer(data core system)
+brood_layer(model core system network data)
+brood_layer(problems core system sdk network data)
 brood_layer(operators core sdk)
 brood_layer(trainers core sdk)
-brood_layer(run core sdk network problems)
-brood_layer(plugins core sdk problems trainers run)
-brood_layer(store core statistics)
-brood_layer(jobs core sdk model run plugins store)
-brood_layer(sweep core sdk statistics model run plugins store jobs)
-brood_layer(report core statistics store)
+brood_layer(run core system sdk network problems)
+brood_layer(plugins core system sdk problems trainers run)
+brood_layer(store core system statistics)
+brood_layer(jobs core system sdk model run plugins store)
+brood_layer(sweep core system sdk statistics model run plugins store jobs)
+brood_layer(report core system statistics store)
 brood_finish_layers()
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "brood/core/error.hpp"
-#include "brood/core/machine.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/model/onnx.hpp"
+#include "brood/system/files.hpp"
 #include "cli/command.hpp"
 
 namespace brood::cli {

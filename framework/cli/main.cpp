@@ -8,7 +8,7 @@
 #include <map>
 
 #include "brood/core/error.hpp"
-#include "brood/core/machine.hpp"
+#include "brood/system/machine.hpp"
 #include "cli/command.hpp"
 
 namespace brood::cli {

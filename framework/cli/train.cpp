@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/model/model.hpp"
 #include "brood/plugins/loader.hpp"
 #include "brood/run/account.hpp"
+#include "brood/system/files.hpp"
 #include "cli/plugin_options.hpp"
 #include "cli/train_options.hpp"
 

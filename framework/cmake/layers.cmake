@@ -32,15 +32,19 @@ function(brood_finish_layers)
   get_property(entries GLOBAL PROPERTY brood_builtins)
   foreach(entry IN LISTS entries)
     string(APPEND declarations "void ${entry}(brood::Registry&);\n")
-    string(APPEND calls "  ${entry}(registry);\n")
+    string(APPEND calls "  ${entry}(builtins);\n")
   endforeach()
   file(CONFIGURE OUTPUT builtins.cpp @ONLY CONTENT [[
 #include "brood/sdk/registry.hpp"
 
 @declarations@
 void brood::add_builtins(Registry& registry) {
-  (void)registry;
-@calls@}
+  Registry builtins;
+@calls@  for (Registry::Entry entry : builtins.entries()) {
+    entry.user_code = false;
+    registry.add(std::move(entry));
+  }
+}
 ]])
   target_sources(brood PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/builtins.cpp)
 endfunction()

@@ -1,8 +1,8 @@
 #include "brood/core/archive.hpp"
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/core/json.hpp"
 #include "brood/core/parameters.hpp"
+#include "brood/system/files.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

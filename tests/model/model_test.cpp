@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/core/random.hpp"
 #include "brood/model/onnx.hpp"
+#include "brood/system/files.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "brood/core/files.hpp"
 #include "brood/core/json.hpp"
 #include "brood/sdk/registry.hpp"
+#include "brood/system/files.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/network/forward.hpp"
 #include "brood/problems/control/control_task.hpp"
 #include "brood/run/run.hpp"
+#include "brood/system/files.hpp"
 #include "support/each_simd.hpp"
 #include "support/sandbox.hpp"
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
-#include "brood/core/files.hpp"
 #include "brood/report/anonymous.hpp"
 #include "brood/report/figures/axis.hpp"
 #include "brood/report/report.hpp"
+#include "brood/system/files.hpp"
 #include "report/records.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

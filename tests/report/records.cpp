@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "brood/core/files.hpp"
 #include "brood/core/random.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::testing {
 namespace {

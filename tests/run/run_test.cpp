@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
+#include "brood/system/files.hpp"
 #include "support/each_simd.hpp"
 #include "support/sandbox.hpp"
 

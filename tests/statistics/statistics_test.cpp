@@ -2,12 +2,12 @@
 #include <cmath>
 #include <limits>
 
-#include "brood/core/files.hpp"
 #include "brood/core/json.hpp"
 #include "brood/core/random.hpp"
 #include "brood/statistics/comparison.hpp"
 #include "brood/statistics/friedman.hpp"
 #include "brood/statistics/summary.hpp"
+#include "brood/system/files.hpp"
 #include "support/catch.hpp"
 
 namespace brood::statistics {

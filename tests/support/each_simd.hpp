@@ -1,6 +1,6 @@
 #pragma once
 
-#include "brood/core/machine.hpp"
+#include "brood/system/machine.hpp"
 #include "support/catch.hpp"
 
 namespace brood::testing {

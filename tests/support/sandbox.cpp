@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::testing {
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace brood {
@@ -10,7 +11,8 @@ namespace brood {
 /// The call or its input is wrong; the program exits with 2.
 class InputError : public std::runtime_error {
  public:
-  explicit InputError(const std::string& message) : std::runtime_error(message) {}
+  explicit InputError(const std::string& message, std::string setting = "")
+      : std::runtime_error(message), setting_(std::move(setting)) {}
 
   /// The dotted path of the setting at fault ("trainer.mutation.sigma"), if there is one, from
   /// which a caller finds the line or the option to name.

@@ -15,7 +15,7 @@ using Json = nlohmann::json;
 Json json_of(const Value& value);
 Value value_of(const Json& json);
 
-/// Throws an InputError that starts with `place` if the text is not JSON or nests absurdly deep.
+/// Throws an InputError that starts with `place` if the text is not JSON or nests over 64 deep.
 Json parse_json(std::string_view text, const std::string& place);
 /// Never throws: bytes that are not UTF-8 become U+FFFD. One line unless `indent` is given.
 std::string dump_json(const Json& json, int indent = -1);

@@ -123,6 +123,13 @@ void Parameter::set(const Value& value) const {
   std::visit([&](auto* bound) { store(*this, value, *bound); }, member);
 }
 
+bool Parameter::is_neutral(const Value& value) const {
+  const auto text = [&](const Value& given) {
+    return !zero_word.empty() && to_text(given) == "0" ? zero_word : to_text(given);
+  };
+  return neutral && text(value) == text(*neutral);
+}
+
 Parameter& Parameters::append(Parameter parameter) {
   if (parameter.name == "name" || find(parameter.name) != nullptr)
     throw InputError(fmt::format("the parameter name \"{}\" is taken", parameter.name));
@@ -175,12 +182,12 @@ void Parameters::apply(const Spec& spec, const std::string& owner) const {
     if (parameter == nullptr) {
       std::vector<std::string> names;
       for (const Parameter& known : all_) names.push_back(known.name);
-      throw InputError(InputError(owner + ": " + unknown_name("parameter", key, names)).under(key));
+      throw InputError(owner + ": " + unknown_name("parameter", key, names), key);
     }
     try {
       parameter->set(value);
     } catch (const InputError& error) {
-      throw InputError(InputError(fmt::format("{}: {} {}", owner, key, error.what())).under(key));
+      throw InputError(fmt::format("{}: {} {}", owner, key, error.what()), key);
     }
   }
 }

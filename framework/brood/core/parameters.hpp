@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -37,10 +38,14 @@ struct Parameter {
   std::vector<std::string> choices{};  ///< For choice.
   Kind kind = Kind::trainer;           ///< For component.
   std::string zero_word{};             ///< A word, such as "all", that stands for a member of 0.
+  /// For a parameter that a later release added: the value at which the results are those from
+  /// before. At this value it is left out of trial ids, so that stored trials are still reused.
+  std::optional<Value> neutral{};
 
   Value get() const;
   /// Converts, checks and stores. Throws InputError.
   void set(const Value& value) const;
+  bool is_neutral(const Value& value) const;
 };
 
 const std::string& name_of(Parameter::Type type);

@@ -18,7 +18,7 @@ namespace {
 constexpr double most_encoded_bytes = 16e9;
 
 [[noreturn]] void refuse(const std::string& setting, const std::string& message) {
-  throw InputError(InputError(message).under(setting));
+  throw InputError(message, setting);
 }
 
 std::array<double, 3> checked_shares(const ExampleOptions& options) {

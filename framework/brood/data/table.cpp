@@ -24,10 +24,10 @@ char separator_named(const std::string& name) {
   if (name == "\\t") return '\t';
   if (name.size() == 1 && name.find_first_of("\"\r\n") == name.npos && name[0] != 0) return name[0];
   throw InputError(
-      InputError(fmt::format("the separator must be auto, comma, semicolon, tab, space, bar or one "
-                             "character, not {}",
-                             quote_cell(name)))
-          .under("separator"));
+      fmt::format("the separator must be auto, comma, semicolon, tab, space, bar or one "
+                  "character, not {}",
+                  quote_cell(name)),
+      "separator");
 }
 
 /// Appends cells to a column.

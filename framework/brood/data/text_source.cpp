@@ -82,9 +82,8 @@ TextSource::TextSource(const std::filesystem::path& path, const std::string& enc
     : state_(new State{encoding}) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    throw InputError(
-        InputError(fmt::format("unknown encoding \"{}\" (iconv -l lists them)", encoding))
-            .under("encoding"));
+    throw InputError(fmt::format("unknown encoding \"{}\" (iconv -l lists them)", encoding),
+                     "encoding");
   state_->converter.reset(converter);
   state_->file.reset(gzopen(path.c_str(), "rb"));
   if (!state_->file)

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

@@ -18,7 +18,7 @@ std::string brood::onnx_bytes(const Model&) {
 
 #include <limits>
 
-#include "brood/core/machine.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood {
 namespace {

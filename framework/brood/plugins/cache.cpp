@@ -17,9 +17,9 @@
 #include <random>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/plugins/compiler.hpp"
 #include "brood/plugins/library.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

@@ -9,8 +9,8 @@
 #include <fstream>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/sdk/stamp.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/plugins/cache.hpp"
 #include "brood/plugins/library.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

@@ -5,9 +5,9 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/plugins/installation.hpp"
 #include "brood/sdk/registry.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

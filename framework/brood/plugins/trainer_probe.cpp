@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/plugins/probe.hpp"
 #include "brood/plugins/thread_check.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

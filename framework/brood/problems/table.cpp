@@ -16,6 +16,8 @@ const std::vector<std::string>& objective_names() {
 
 /// Classification or regression on a user's file.
 struct TableProblem {
+  static constexpr bool reads_data_option = true;
+
   ExampleOptions options;
   std::string objective = "loss";
   std::unique_ptr<const Examples> examples;
@@ -32,9 +34,9 @@ struct TableProblem {
     options = examples->options();
     const std::size_t classes = examples->target().classes.size();
     if (objective != "loss" && (objective == "absolute_error") != (classes == 0))
-      throw InputError(InputError("the objective " + objective + " does not fit " + options.task +
-                                  ", the task of " + options.data + "; see --task")
-                           .under("objective"));
+      throw InputError("the objective " + objective + " does not fit " + options.task +
+                           ", the task of " + options.data + "; see --task",
+                       "objective");
     known_facts.inputs = examples->nominal_inputs();
     known_facts.outputs = std::max<std::size_t>(classes, 1);
     known_facts.output = classes > 0 ? Activation::softmax : Activation::linear;

@@ -1,12 +1,12 @@
 #include "brood/report/report.hpp"
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/report/collector.hpp"
 #include "brood/report/compose.hpp"
 #include "brood/report/figures/gnuplot.hpp"
 #include "brood/report/tidy.hpp"
 #include "brood/report/writers/writers.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::report {
 namespace {

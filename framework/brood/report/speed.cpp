@@ -8,12 +8,12 @@
 #include <set>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/report/anonymous.hpp"
 #include "brood/report/wording.hpp"
 #include "brood/report/writers/csv.hpp"
 #include "brood/statistics/summary.hpp"
 #include "brood/store/fields.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::report {
 namespace {

@@ -1,8 +1,8 @@
 #include "brood/run/checkpoint.hpp"
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/core/json.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/core/rounding.hpp"
 #include "brood/run/presets.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {
@@ -50,7 +50,7 @@ Json preset_request(const Json& request) {
     if (preset.name == name) return Json::parse(preset.request);
     names.push_back(preset.name);
   }
-  throw InputError(InputError(unknown_name("preset", name, names)).under("preset"));
+  throw InputError(unknown_name("preset", name, names), "preset");
 }
 
 void check_keys(const Json& request) {
@@ -59,8 +59,7 @@ void check_keys(const Json& request) {
   if (!request.is_object() || !request.contains("problem"))
     throw InputError("a configuration needs a \"problem\"");
   for (const auto& [key, value] : request.items())
-    if (std::ranges::count(keys, key) == 0)
-      throw InputError(InputError(unknown_name("key", key, keys)).under(key));
+    if (std::ranges::count(keys, key) == 0) throw InputError(unknown_name("key", key, keys), key);
 }
 
 /// Gives the spec's settings to a plain struct, and returns all of its values.
@@ -94,11 +93,10 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
   other_unit = 0;
   if (limited_by_request && !limited())
     throw InputError(
-        InputError(fmt::format("{} counts {}: give those, or evaluations, as its budget",
-                               plan.trainer.name,
-                               plan.profile.counts_epochs ? "epochs, not generations"
-                                                          : "generations, not epochs"))
-            .under("budget"));
+        fmt::format(
+            "{} counts {}: give those, or evaluations, as its budget", plan.trainer.name,
+            plan.profile.counts_epochs ? "epochs, not generations" : "generations, not epochs"),
+        "budget");
   if (!limited())
     budget.evaluations =
         plan.profile.evaluations > 0 ? plan.profile.evaluations : default_evaluations(plan.facts);
@@ -115,11 +113,10 @@ void check_memory(const Plan& plan) {
   const double memory =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(getpagesize());
   if (plan.estimated_bytes() > memory)
-    throw InputError(
-        InputError(fmt::format("this run needs {:.1f} GB for networks of {} weights, and the "
-                               "machine has {:.1f} GB; use a smaller population or network",
-                               plan.estimated_bytes() / 1e9, plan.facts.weights, memory / 1e9))
-            .under("trainer"));
+    throw InputError(fmt::format("this run needs {:.1f} GB for networks of {} weights, and the "
+                                 "machine has {:.1f} GB; use a smaller population or network",
+                                 plan.estimated_bytes() / 1e9, plan.facts.weights, memory / 1e9),
+                     "trainer");
 }
 
 /// The component as a trial's identity sees it: files and plugins by their content.

@@ -8,11 +8,11 @@
 #include <ctime>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
-#include "brood/core/machine.hpp"
 #include "brood/run/checkpoint.hpp"
 #include "brood/run/examiner.hpp"
 #include "brood/run/meter.hpp"
+#include "brood/system/files.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "brood/core/parameters.hpp"
 #include "brood/sdk/facts.hpp"
+#include "brood/sdk/traits.hpp"
 
 namespace brood {
 

@@ -19,7 +19,9 @@ void Registry::add(Entry entry) {
       throw InputError(fmt::format(
           "there is already a {} called \"{}\" ({}); give yours another name in registry.add",
           name_of(entry.kind), entry.name,
-          other.origin.path.empty() ? "built in" : "from " + other.origin.path));
+          !other.user_code            ? "built in"
+          : other.origin.path.empty() ? "in this program"
+                                      : "from " + other.origin.path));
   entries_.push_back(std::move(entry));
 }
 
@@ -31,6 +33,12 @@ const Registry::Entry& Registry::find(Kind kind, std::string_view name) const {
     if (entry.kind == kind) names.push_back(entry.name);
   throw InputError(
       fmt::format("{} (brood list {})", unknown_name(name_of(kind), name, names), name_of(kind)));
+}
+
+const Registry::Entry& Registry::data_problem() const {
+  for (const Entry& entry : entries_)
+    if (entry.traits.reads_data_option) return entry;
+  throw InputError("the registry has no problem that reads a data file");
 }
 
 std::unique_ptr<Component> Registry::make(Kind kind, const Spec& spec, const Facts& facts,

@@ -10,10 +10,11 @@
 #include "brood/sdk/operator.hpp"
 #include "brood/sdk/problem.hpp"
 #include "brood/sdk/trainer.hpp"
+#include "brood/sdk/traits.hpp"
 
 namespace brood {
 
-/// The plugin file that a component came from. Both are empty for a built-in.
+/// The plugin file that a component came from. Both are empty if it came from none.
 struct Origin {
   std::string path;
   std::string hash;
@@ -28,6 +29,13 @@ class Registry {
     std::string summary;
     std::function<std::unique_ptr<Component>()> create;
     Origin origin;
+    Traits traits;
+    /// The struct's main method ("mutate", "loss"), which decides how the engine drives it.
+    std::string method;
+    bool user_code = true;  ///< False for a built-in alone.
+    /// An address in the program or library that holds its code; null for the program. User code
+    /// that has no origin is identified by a hash of that file.
+    const void* code = nullptr;
   };
 
   /// Adds the struct T. Its kind follows from its main method: select, cross, mutate, survive, step
@@ -35,17 +43,18 @@ class Registry {
   template <class T>
   void add(std::string name, std::string summary) {
     if constexpr (requires { &T::select; })
-      add_wrapped<detail::WrappedSelection<T>>(std::move(name), std::move(summary));
+      add_wrapped<T, detail::WrappedSelection<T>>("select", std::move(name), std::move(summary));
     else if constexpr (requires { &T::cross; })
-      add_wrapped<detail::WrappedCrossover<T>>(std::move(name), std::move(summary));
+      add_wrapped<T, detail::WrappedCrossover<T>>("cross", std::move(name), std::move(summary));
     else if constexpr (requires { &T::mutate; })
-      add_wrapped<detail::WrappedMutation<T>>(std::move(name), std::move(summary));
+      add_wrapped<T, detail::WrappedMutation<T>>("mutate", std::move(name), std::move(summary));
     else if constexpr (requires { &T::survive; })
-      add_wrapped<detail::WrappedElitism<T>>(std::move(name), std::move(summary));
+      add_wrapped<T, detail::WrappedElitism<T>>("survive", std::move(name), std::move(summary));
     else if constexpr (requires { &T::step; })
-      add_wrapped<detail::WrappedTrainer<T>>(std::move(name), std::move(summary));
+      add_wrapped<T, detail::WrappedTrainer<T>>("step", std::move(name), std::move(summary));
     else if constexpr (detail::is_problem<T>)
-      add_wrapped<detail::WrappedProblem<T>>(std::move(name), std::move(summary));
+      add_wrapped<T, detail::WrappedProblem<T>>(problem_method<T>(), std::move(name),
+                                                std::move(summary));
     else
       static_assert(detail::is_problem<T>,
                     "the struct needs one public method, neither overloaded nor a template, called "
@@ -56,6 +65,8 @@ class Registry {
   const std::vector<Entry>& entries() const { return entries_; }
   /// Throws an InputError that names the nearest known name.
   const Entry& find(Kind kind, std::string_view name) const;
+  /// The problem that `--data FILE` stands for.
+  const Entry& data_problem() const;
 
   /// A component ready for use. `resolved`, if given, receives its spec with every default filled
   /// in, those of the components that it names too. Throws InputError.
@@ -69,13 +80,24 @@ class Registry {
                                   Spec* resolved = nullptr) const;
 
  private:
-  template <class Wrapper>
-  void add_wrapped(std::string name, std::string summary) {
-    add({Wrapper::kind,
-         std::move(name),
-         std::move(summary),
-         []() -> std::unique_ptr<Component> { return std::make_unique<Wrapper>(); },
-         {}});
+  template <class T>
+  static const char* problem_method() {
+    if constexpr (requires { &T::dataset; }) return "dataset";
+    if constexpr (requires { &T::loss; }) return "loss";
+    return "open";
+  }
+
+  template <class T, class Wrapper>
+  void add_wrapped(const char* method, std::string name, std::string summary) {
+    const auto create = +[]() -> std::unique_ptr<Component> { return std::make_unique<Wrapper>(); };
+    add({.kind = Wrapper::kind,
+         .name = std::move(name),
+         .summary = std::move(summary),
+         .create = create,
+         .origin = {},
+         .traits = traits_of<T>(),
+         .method = method,
+         .code = reinterpret_cast<const void*>(create)});
   }
 
   std::vector<Entry> entries_;

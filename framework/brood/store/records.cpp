@@ -14,8 +14,8 @@
 #include <random>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/core/json.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 namespace {

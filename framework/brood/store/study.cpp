@@ -9,8 +9,8 @@
 #include <set>
 
 #include "brood/core/error.hpp"
-#include "brood/core/files.hpp"
 #include "brood/store/records.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood {
 

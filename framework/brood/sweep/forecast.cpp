@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <limits>
 
-#include "brood/core/machine.hpp"
 #include "brood/jobs/dispatcher.hpp"
 #include "brood/store/plain_text.hpp"
 #include "brood/sweep/sweep.hpp"
 #include "brood/sweep/tuning/search.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood {
 namespace {

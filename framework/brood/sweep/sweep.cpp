@@ -8,11 +8,11 @@
 #include <unordered_set>
 #include <utility>
 
-#include "brood/core/machine.hpp"
 #include "brood/jobs/dispatcher.hpp"
 #include "brood/store/plain_text.hpp"
 #include "brood/sweep/tuning/search.hpp"
 #include "brood/sweep/winners.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood {
 namespace {

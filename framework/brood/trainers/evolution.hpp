@@ -12,6 +12,8 @@ namespace brood {
 
 /// The parameters of a genetic algorithm, for every trainer that is built from one.
 struct EvolutionSettings {
+  static constexpr auto family = TrainerFamily::genetic;
+
   std::size_t population = 64;
   std::size_t batch = 0;
   float inheritance = 0;

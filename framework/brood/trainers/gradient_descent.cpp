@@ -9,6 +9,8 @@ using Rule = brood::DescentSettings::Rule;
 
 template <Rule rule>
 struct GradientDescent {
+  static constexpr auto family = TrainerFamily::gradient;
+
   static constexpr bool adam = rule == Rule::adam;
   brood::DescentSettings settings{.rule = rule};
   std::unique_ptr<brood::Descent> descent;

@@ -35,10 +35,11 @@ struct OpenEs : SamplingSearch {
 
   void prepare(const Facts&) const {
     if (population % 2 == 0) return;
-    throw InputError(InputError("trainer open_es: population must be even, since samples come in "
-                                "mirrored pairs, but it is " +
-                                std::to_string(population))
-                         .under("population"));
+    throw InputError(
+        "trainer open_es: population must be even, since samples come in "
+        "mirrored pairs, but it is " +
+            std::to_string(population),
+        "population");
   }
 
   TrainerProfile profile(const Facts& facts) const {

@@ -9,6 +9,8 @@ namespace {
 using namespace brood;
 
 struct RandomSearch : SamplingSearch {
+  static constexpr auto family = TrainerFamily::other;
+
   TrainerProfile profile(const Facts&) const { return {.batch = batch}; }
 
   void start(Session& session) {

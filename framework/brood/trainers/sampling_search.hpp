@@ -80,6 +80,8 @@ inline float step_within(float most, float length, const Facts& facts) {
 
 /// The base of a trainer that draws networks, scores them and forgets them.
 struct SamplingSearch {
+  static constexpr auto family = TrainerFamily::strategy;
+
   std::size_t population = 64;
   std::size_t batch = 0;
 

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <set>
 
-#include "brood/core/files.hpp"
 #include "brood/plugins/loader.hpp"
 #include "brood/sweep/experiment/sections.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::sweep {
 namespace {

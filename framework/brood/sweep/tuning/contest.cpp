@@ -6,9 +6,9 @@
 #include <numeric>
 #include <utility>
 
-#include "brood/core/files.hpp"
 #include "brood/statistics/summary.hpp"
 #include "brood/sweep/tuning/samplers.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::sweep {
 

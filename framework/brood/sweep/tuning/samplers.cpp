@@ -2,8 +2,8 @@
 
 #include <boost/random/sobol.hpp>
 
-#include "brood/core/files.hpp"
 #include "brood/core/random.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::sweep {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 #include <string_view>
 
-#include "brood/core/files.hpp"
 #include "brood/run/account.hpp"
+#include "brood/system/files.hpp"
 
 namespace brood::sweep {
 namespace {

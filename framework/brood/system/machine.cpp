@@ -1,15 +1,19 @@
-#include "brood/core/machine.hpp"
+#include "brood/system/machine.hpp"
 
 #include "brood/core/targets.hpp"
 
 #include <hwy/targets.h>
+#include <sys/resource.h>
 #include <tbb/info.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 
 #include "brood/core/error.hpp"
+#include "brood/system/cgroup.hpp"
 
 namespace brood {
 namespace {
@@ -45,9 +49,19 @@ std::string cpu_name() {
 }
 
 std::size_t default_threads() {
-  const int cores = tbb::info::default_concurrency();
+  static const double quota = std::ceil(cgroup_limits().cores);
+  const int cores = static_cast<int>(std::min<double>(tbb::info::default_concurrency(), quota));
   const char* allocation = std::getenv("SLURM_CPUS_PER_TASK");
   return allocation == nullptr ? cores : std::clamp(std::atoi(allocation), 1, cores);
+}
+
+double usable_memory() {
+  static const double container = cgroup_limits().bytes;
+  double bytes = std::min(container, static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize());
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA})
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  return bytes;
 }
 
 std::vector<std::string> available_simd() {
