@@ -15,7 +15,7 @@ using brood::testing::Sandbox;
 namespace {
 
 std::string line(const std::string& trial, double loss, const std::string& status = "ok") {
-  return record_line({{"format", 1},
+  return record_line({{"format", 2},
                       {"trial", trial},
                       {"status", status},
                       {"label", R"(quotes ","config": and a)"
@@ -100,8 +100,8 @@ TEST_CASE("renamed record files are read, and other JSON Lines are not") {
 
 TEST_CASE("a record of a newer format is refused by name") {
   const Sandbox folder;
-  folder.write("trials-1.jsonl", record_line({{"format", 2}, {"trial", "a"}}) + '\n');
-  CHECK_THROWS_WITH(Records({folder.path()}), has_text("newer brood (format 2"));
+  folder.write("trials-1.jsonl", record_line({{"format", 3}, {"trial", "a"}}) + '\n');
+  CHECK_THROWS_WITH(Records({folder.path()}), has_text("newer brood (format 3"));
 }
 
 TEST_CASE("text stays text in a CSV cell") {

@@ -17,8 +17,6 @@ namespace {
 
 using End = JobResult::End;
 
-static_assert(record_format == store_format);
-
 /// CBOR, because a path need not be UTF-8.
 std::string binary(const Json& json) {
   std::string bytes;

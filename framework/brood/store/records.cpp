@@ -1,4 +1,4 @@
-// A line is one JSON object that starts {"check":"HASH","format":1,"trial":"ID","status":"...", and
+// A line is one JSON object that starts {"check":"HASH","format":2,"trial":"ID","status":"...", and
 // ends with the bulky keys. The hash covers all that follows it. So a line is verified and indexed
 // without being parsed, and ranked by parsing a tenth of it.
 #include "brood/store/records.hpp"
@@ -15,6 +15,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/core/json.hpp"
+#include "brood/records/record.hpp"
 #include "brood/system/files.hpp"
 
 namespace brood {
@@ -28,21 +29,26 @@ constexpr std::string_view first_bulky_key = R"(,"config":)";
 constexpr std::size_t hash_size = 16;
 constexpr std::size_t checked_from = check_key.size() + hash_size;
 
-const std::string& trial_key() {
-  static const std::string key = fmt::format(R"(","format":{},"trial":")", store_format);
-  return key;
-}
+constexpr std::string_view format_key = R"(","format":)";
+constexpr std::string_view trial_key = R"(,"trial":")";
+constexpr std::size_t format_at = checked_from + format_key.size();
+constexpr std::size_t trial_at = format_at + 1 + trial_key.size();
+static_assert(records::record_format < 10, "the format is read as one digit");
+
+int format_of(std::string_view line) { return line[format_at] - '0'; }
 
 bool intact(std::string_view line) {
-  return line.size() > checked_from && line.starts_with(check_key) &&
-         line.substr(checked_from).starts_with(trial_key()) &&
+  return line.size() > trial_at && line.starts_with(check_key) &&
+         line.substr(checked_from).starts_with(format_key) && format_of(line) >= 1 &&
+         format_of(line) <= records::record_format &&
+         line.substr(format_at + 1).starts_with(trial_key) &&
          line.substr(check_key.size(), hash_size) == hash_bytes(line.substr(checked_from));
 }
 
 [[noreturn]] void refuse(std::string_view line, const std::string& place) {
   const Json record = Json::parse(line, nullptr, false);
   if (record.is_object() && record.contains("format") && record["format"].is_number_integer())
-    require_format(record, store_format, place);
+    require_format(record, records::record_format, place);
   throw InputError(place + ": this record is damaged; delete the line, and the next brood sweep " +
                    "will run its trial again");
 }
@@ -62,13 +68,15 @@ std::string record_line(Json record) {
   const auto take = [&](std::initializer_list<const char*> keys) {
     std::string text;
     for (const char* key : keys) {
+      if (!record.contains(key)) continue;
       text += fmt::format(",\"{}\":{}", key, dump_json(record[key]));
       record.erase(key);
     }
     return text;
   };
-  std::string body = '"' + take({"format", "trial", "status", "seed", "evaluations", "cpu_seconds",
-                                 "solvable", "solved_at", "train", "validation", "test", "config"});
+  std::string body = '"' + take({"format", "trial", "status", "seed", "evaluations", "iterations",
+                                 "steps", "seconds", "cpu_seconds", "directions", "solvable",
+                                 "solved_at", "train", "validation", "test", "config"});
   body += record.empty() ? "}" : "," + dump_json(record).substr(1);
   return fmt::format("{}{}{}", check_key, hash_bytes(body), body);
 }
@@ -121,7 +129,7 @@ void Records::scan(std::uint32_t number) {
 }
 
 void Records::index(std::string_view line, std::uint32_t file, std::uint64_t offset) {
-  const std::string_view rest = line.substr(checked_from + trial_key().size());
+  const std::string_view rest = line.substr(trial_at);
   const std::string_view trial = rest.substr(0, rest.find('"'));
   const Location location{offset, static_cast<std::uint32_t>(line.size()), file,
                           !rest.substr(trial.size()).starts_with(R"(","status":"ok")")};
@@ -155,8 +163,9 @@ Json Records::read(const std::string& trial) {
 
 Json Records::read_brief(const std::string& trial) {
   const Location& location = index_.at(trial);
-  if (location.failed) return read(trial);
   const std::string line = line_at(location);
+  // Format 1 has some of the brief keys after the bulky ones.
+  if (location.failed || format_of(line) == 1) return read(trial);
   return parse_json(line.substr(0, line.find(first_bulky_key)) + "}",
                     files_[location.file].path.string());
 }
