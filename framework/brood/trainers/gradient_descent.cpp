@@ -9,7 +9,7 @@ using Rule = brood::DescentSettings::Rule;
 
 template <Rule rule>
 struct GradientDescent {
-  static constexpr auto family = TrainerFamily::gradient;
+  static constexpr auto family = brood::TrainerFamily::gradient;
 
   static constexpr bool adam = rule == Rule::adam;
   brood::DescentSettings settings{.rule = rule};
