@@ -31,7 +31,7 @@ void add_declared(std::vector<Option>& options, const std::string& section, Sett
     if (type == Type::numbers) option.value_name = "N,N";
     if (type == Type::texts) option.value_name = "A,B";
     if (type == Type::file) option.value_name = "FILE";
-    if (type == Type::flag) option.value_name = section == "budget" ? "" : "true|false";
+    if (type == Type::flag) option.value_name = "";
     if (type == Type::choice)
       option.help += fmt::format(" ({})", fmt::join(parameter.choices, ", "));
     options.push_back(option);

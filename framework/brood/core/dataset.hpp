@@ -38,6 +38,8 @@ struct Dataset {
 
   std::string summary{};   ///< JSON for the record's `data`; may be empty.
   std::string encoding{};  ///< JSON that a saved model needs to read raw rows; may be empty.
+  /// Sentences on what may make the scores misleading, for the record and the report.
+  std::vector<std::string> notes{};
 
   std::size_t count(const Rows& rows) const { return rows.inputs.size() / inputs; }
 };

@@ -39,6 +39,8 @@ struct Layer {
 /// The hidden layers and then the output layer.
 struct Layout {
   std::vector<Layer> layers;
+  /// False for a plain vector of n genes, which is one block: a Layer of n - 1 inputs and 1 neuron.
+  bool is_network = true;
 
   Layout() = default;
   Layout(std::size_t inputs, const std::vector<std::size_t>& hidden, std::size_t outputs,

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "brood/core/error.hpp"
+#include "brood/core/json.hpp"
 #include "brood/core/vectors.hpp"
 #include "brood/network/forward.hpp"
 #include "brood/network/side_by_side.hpp"
@@ -93,6 +94,8 @@ class RowTask final : public Task {
 
   bool has(Split split) const override { return tiles(split).rows() > 0; }
 
+  std::size_t training_rows() const override { return tiles(Split::train).rows(); }
+
   std::optional<Criterion> criterion() const override {
     if (!data_.solved_when_all_right && data_.solved_below == 0) return std::nullopt;
     return Criterion{};
@@ -101,6 +104,7 @@ class RowTask final : public Task {
   Score score(ConstGenes genes, Split split) const override {
     const Tally counted = tally(layout(), genes, tiles(split), data_.tolerance, {}, workers);
     Score score{.loss = counted.loss * data_.target_scale * data_.target_scale};
+    score.guessing = guessing_[static_cast<int>(split)];
     const double baseline = baselines_[static_cast<int>(split)];
     if (data_.output == Activation::softmax || data_.tolerance > 0)
       score.accuracy = counted.accuracy;
@@ -178,12 +182,18 @@ class RowTask final : public Task {
                                         workers);
   }
 
-  std::string summary() const override { return data_.summary; }
+  std::string summary() const override {
+    if (data_.notes.empty()) return data_.summary;
+    Json summary = data_.summary.empty() ? Json() : parse_json(data_.summary, "the summary");
+    summary["notes"] = data_.notes;
+    return dump_json(summary);
+  }
   std::string encoding() const override { return data_.encoding; }
 
  private:
   void add_split(Split split, const Rows& rows) {
     splits_[static_cast<int>(split)].assign(rows.inputs, rows.targets);
+    guessing_[static_cast<int>(split)] = guessing_accuracy(data_, rows);
     if (data_.output != Activation::softmax && !rows.targets.empty())
       baselines_[static_cast<int>(split)] = loss_of_mean(rows.targets, data_.outputs);
   }
@@ -198,6 +208,7 @@ class RowTask final : public Task {
   Tiles minibatch_;
   std::array<Tiles, 3> splits_;
   std::array<double, 3> baselines_{};
+  std::array<std::optional<double>, 3> guessing_{};
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "brood/problems/tally.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "brood/network/forward.hpp"
 #include "brood/sdk/scratch.hpp"
@@ -111,6 +113,27 @@ Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float to
   for (double* sum : {&result.loss, &result.accuracy, &result.absolute_error})
     *sum /= static_cast<double>(tiles.rows());
   return result;
+}
+
+std::optional<double> guessing_accuracy(const Dataset& data, const Rows& rows) {
+  const bool classes = data.output == Activation::softmax;
+  if ((!classes && data.tolerance == 0) || rows.targets.empty()) return std::nullopt;
+  if (classes) {
+    std::vector<std::size_t> counts(data.outputs);
+    for (const float label : data.train.targets) ++counts[static_cast<std::size_t>(label)];
+    const auto guess = static_cast<float>(std::ranges::max_element(counts) - counts.begin());
+    return static_cast<double>(std::ranges::count(rows.targets, guess)) / data.count(rows);
+  }
+  std::map<std::vector<float>, std::size_t> counts;
+  for (auto row = data.train.targets.begin(); row != data.train.targets.end(); row += data.outputs)
+    ++counts[std::vector(row, row + data.outputs)];
+  const std::vector<float>& guess =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  const auto is_near = [&](float a, float b) { return std::abs(a - b) < data.tolerance; };
+  double right = 0;
+  for (auto row = rows.targets.begin(); row != rows.targets.end(); row += data.outputs)
+    right += std::equal(guess.begin(), guess.end(), row, is_near) ? 1 : 0;
+  return right / data.count(rows);
 }
 
 double Tally::value(Objective objective) const {

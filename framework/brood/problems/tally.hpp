@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -27,6 +28,10 @@ struct Tally {
 /// A non-empty `cases` receives each row's absolute error or, under softmax, 1 if it is wrong.
 Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float tolerance,
             std::span<float> cases = {}, Workers workers = {});
+
+/// The accuracy on `rows` of always giving the commonest answer of the training rows. Nothing if
+/// the dataset has no accuracy, or there are no rows.
+std::optional<double> guessing_accuracy(const Dataset& data, const Rows& rows);
 
 const std::string& name_of(Objective objective);
 

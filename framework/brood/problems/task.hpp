@@ -19,6 +19,7 @@ enum class Split { train, validation, test };
 struct Score {
   double loss = 0;
   std::optional<double> accuracy{};
+  std::optional<double> guessing{};  ///< The accuracy of always giving the commonest answer.
   std::optional<double> r2{};
   std::optional<double> mean_return{};
   /// An Objective other than the loss: its name, its value, and that value as a loss.
@@ -53,6 +54,8 @@ class Task {
 
   const Layout& layout() const { return layout_; }
   virtual bool has(Split split) const = 0;
+  /// 0 without rows. A split by groups gives each seed its own count.
+  virtual std::size_t training_rows() const { return 0; }
   virtual std::optional<Criterion> criterion() const { return std::nullopt; }
   /// On all of a split, whatever the batch. The same genes always get the same score.
   virtual Score score(ConstGenes genes, Split split) const = 0;

@@ -29,8 +29,9 @@ std::string score_line(const char* split, const Json& score) {
   std::string line = fmt::format("{:<12}loss {:<12.5g}", split, score["loss"].get<double>());
   for (const auto& [name, value] : score.items())
     if (name != "loss" && value.is_number())
-      line += name == "accuracy" ? fmt::format("  accuracy {:.1f}%", 100 * value.get<double>())
-                                 : fmt::format("  {} {:.4g}", name, value.get<double>());
+      line += name == "accuracy" || name == "guessing"
+                  ? fmt::format("  {} {:.1f}%", name, 100 * value.get<double>())
+                  : fmt::format("  {} {:.4g}", name, value.get<double>());
   return line.erase(line.find_last_not_of(' ') + 1) + '\n';
 }
 

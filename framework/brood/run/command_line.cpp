@@ -13,8 +13,7 @@ std::string option_name(const std::string& parameter) {
 std::string command_line(const Plan& plan) {
   std::string line = "brood train";
   const auto add = [&](const std::string& key, const Value& value) {
-    if (const bool* flag = std::get_if<bool>(&value);
-        flag != nullptr && key == "stop_when_solved") {
+    if (const bool* flag = std::get_if<bool>(&value)) {
       if (*flag) line += " --" + option_name(key);
     } else {
       const std::string text = to_text(value);

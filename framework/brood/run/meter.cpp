@@ -17,6 +17,11 @@ float finite_or_nan(float loss) {
   return std::isfinite(loss) ? loss : std::numeric_limits<float>::quiet_NaN();
 }
 
+Facts with_rows_of(const Task& task, Facts facts) {
+  if (task.training_rows() > 0) facts.rows = task.training_rows();
+  return facts;
+}
+
 void require(bool holds, const char* rule) {
   if (!holds) throw Failure(std::string("wrong call of the evaluator: ") + rule);
 }
@@ -25,7 +30,7 @@ void require(bool holds, const char* rule) {
 
 Meter::Meter(Task& task, Facts facts, NetworkSettings network, double budget, std::size_t threads)
     : task_(task),
-      facts_(std::move(facts)),
+      facts_(with_rows_of(task, std::move(facts))),
       network_(std::move(network)),
       passes_per_evaluation_(static_cast<double>(std::max<std::size_t>(facts_.rows, 1))),
       limit_(static_cast<std::uint64_t>(

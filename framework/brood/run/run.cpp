@@ -46,6 +46,7 @@ Json count_json(double count) {
 Json score_json(const Score& score) {
   Json json{{"loss", score.loss}};
   if (score.accuracy) json["accuracy"] = *score.accuracy;
+  if (score.guessing) json["guessing"] = *score.guessing;
   if (score.r2) json["r2"] = *score.r2;
   if (score.mean_return) json["return"] = *score.mean_return;
   if (!score.objective_name.empty()) {
