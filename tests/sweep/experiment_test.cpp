@@ -1,7 +1,7 @@
 #include <set>
 
-#include "brood/sweep/tuning/samplers.hpp"
-#include "brood/sweep/tuning/search.hpp"
+#include "brood/sweep/tuning/points.hpp"
+#include "brood/sweep/tuning/scheduler.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -20,7 +20,7 @@ Study study_of(const std::string& text) {
   const Experiment experiment = read_experiment(folder.write("study.toml", text), registry);
   Planner planner(registry);
   Records records({folder.path()});
-  return Search(experiment, planner, records).study();
+  return Scheduler(experiment, planner, records).study();
 }
 
 Texts each(const Study& study, std::string Series::*member) {

@@ -5,7 +5,7 @@
 
 #include "brood/core/random.hpp"
 #include "brood/statistics/summary.hpp"
-#include "brood/sweep/tuning/samplers.hpp"
+#include "brood/sweep/tuning/points.hpp"
 #include "support/catch.hpp"
 
 using namespace brood;
@@ -21,41 +21,41 @@ double bowl(const Point& point) {
          (point[3] < 1.0 / 3 ? 0 : 0.2);
 }
 
-/// A field whose results are a known function plus noise.
-struct Synthetic final : Field {
+/// Candidates whose results are a known function plus noise.
+struct Synthetic final : CandidateSet {
   std::vector<Point> points;
   std::vector<std::vector<double>> costs;
   double noise = 0.02;
 
-  std::optional<std::size_t> enter(const Point& point) override {
+  std::optional<std::size_t> add(const Point& point) override {
     points.push_back(point);
     costs.emplace_back();
     return points.size() - 1;
   }
-  const Point& point(std::size_t entrant) const override { return points[entrant]; }
-  std::size_t depth(std::size_t entrant) const override { return costs[entrant].size(); }
-  void add_seed(std::size_t entrant) override {
-    Random random(entrant, Purpose::statistics, depth(entrant));
-    costs[entrant].push_back(bowl(points[entrant]) + noise * random.normal());
+  const Point& point(std::size_t candidate) const override { return points[candidate]; }
+  std::size_t seed_count(std::size_t candidate) const override { return costs[candidate].size(); }
+  void add_seed(std::size_t candidate) override {
+    Random random(candidate, Purpose::statistics, seed_count(candidate));
+    costs[candidate].push_back(bowl(points[candidate]) + noise * random.normal());
   }
-  std::vector<double> ranks(std::span<const std::size_t> entrants, std::size_t first,
+  std::vector<double> ranks(std::span<const std::size_t> candidates, std::size_t first,
                             std::size_t last) override {
     std::vector<double> means;
-    for (const std::size_t entrant : entrants) {
-      if (last > depth(entrant)) FAIL("the race asked for a result that it had not ordered");
-      means.push_back(statistics::mean(std::span(costs[entrant]).subspan(first, last - first)));
+    for (const std::size_t candidate : candidates) {
+      if (last > seed_count(candidate)) FAIL("the race asked for a result that it had not ordered");
+      means.push_back(statistics::mean(std::span(costs[candidate]).subspan(first, last - first)));
     }
     return statistics::ranks(means);
   }
 
   void race(std::size_t samples, std::size_t seeds, std::uint64_t seed, bool everyone = false) {
-    std::vector<std::size_t> entrants;
-    const std::size_t count = everyone ? samples : Race::first_entrants(seeds, samples * seeds);
-    while (entrants.size() < count) {
-      entrants.push_back(points.size());
-      enter(sobol_point(axes, seed, points.size()));
+    std::vector<std::size_t> candidates;
+    const std::size_t count = everyone ? samples : Race::first_candidates(seeds, samples * seeds);
+    while (candidates.size() < count) {
+      candidates.push_back(points.size());
+      add(sobol_point(axes, seed, points.size()));
     }
-    Race race(axes, seeds, samples * seeds, seed, entrants, everyone);
+    Race race(axes, seeds, samples * seeds, seed, candidates, everyone);
     while (race.advance(*this)) continue;
   }
   std::size_t spent() const {
@@ -67,7 +67,8 @@ struct Synthetic final : Field {
   double winner(std::size_t seeds) const {
     std::vector<std::pair<double, double>> finalists;
     for (std::size_t i = 0; i < points.size(); ++i)
-      if (depth(i) == seeds) finalists.emplace_back(statistics::mean(costs[i]), bowl(points[i]));
+      if (seed_count(i) == seeds)
+        finalists.emplace_back(statistics::mean(costs[i]), bowl(points[i]));
     REQUIRE_FALSE(finalists.empty());
     return std::ranges::min(finalists).second;
   }

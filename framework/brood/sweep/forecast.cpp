@@ -7,7 +7,7 @@
 #include "brood/jobs/dispatcher.hpp"
 #include "brood/store/plain_text.hpp"
 #include "brood/sweep/sweep.hpp"
-#include "brood/sweep/tuning/search.hpp"
+#include "brood/sweep/tuning/scheduler.hpp"
 #include "brood/system/machine.hpp"
 
 namespace brood {
@@ -18,7 +18,6 @@ using namespace sweep;
 constexpr std::size_t most_pilots = 24;
 constexpr double pilot_seconds = 0.04;
 constexpr double process_bytes = 20e6;
-constexpr double bookkeeping_bytes = 600;  ///< For each trial.
 constexpr double full_record_bytes = 4000;
 
 /// The seconds that a whole run would take at the pace of its pilot.
@@ -44,24 +43,24 @@ std::string seeds_text(std::span<const std::uint64_t> seeds) {
   return fmt::format("{}", fmt::join(seeds, ","));
 }
 
-std::string listing(Search& search, const Records& records) {
+std::string listing(Scheduler& scheduler, const Records& records) {
   std::vector<std::vector<std::string>> rows{
       {"stage", "problem", "seeds", "to run", "configuration"}};
-  for (Contest& contest : search.contests())
-    for (const Arm& arm : contest.arms()) {
-      const Series& series = *arm.series;
+  for (Tuning& tuning : scheduler.tunings())
+    for (const PlannedSeries& planned : tuning.series()) {
+      const Series& series = *planned.series;
       const auto missing = std::ranges::count_if(series.trials, [&](const std::string& trial) {
         return records.state(trial) == TrialState::missing;
       });
       rows.push_back({series.stage == "main" ? "" : series.stage, series.problem,
-                      seeds_text(std::span(*arm.seeds).first(series.trials.size())),
+                      seeds_text(std::span(*planned.seeds).first(series.trials.size())),
                       fmt::to_string(missing), series.label});
     }
   return aligned_table(rows, "lllrl");
 }
 
 /// Times the start of trials spread evenly over those to run.
-void estimate(const std::vector<Trial>& trials, const Registry& registry, Planner& planner,
+void estimate(const std::vector<PlannedTrial>& trials, const Registry& registry, Planner& planner,
               SweepForecast& forecast) {
   const std::size_t count = std::min(trials.size(), most_pilots);
   const auto to_run = static_cast<double>(forecast.trials - forecast.done);
@@ -69,8 +68,8 @@ void estimate(const std::vector<Trial>& trials, const Registry& registry, Planne
   Crew crew(registry, planner, 1);
   double largest = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const Trial& trial = trials[(2 * i + 1) * trials.size() / (2 * count)];
-    Job job{.request = trial.arm->pairing->at(*trial.arm->point).request, .seed = trial.seed()};
+    const PlannedTrial& trial = trials[(2 * i + 1) * trials.size() / (2 * count)];
+    Job job{.request = trial.planned->request(), .seed = trial.seed()};
     const Plan plan = planner.plan(job.request);
     largest = std::max(largest, plan.estimated_bytes());
     job.request["budget"] = plan.config["budget"];
@@ -84,8 +83,7 @@ void estimate(const std::vector<Trial>& trials, const Registry& registry, Planne
         });
   }
   const double side_by_side = std::min(to_run, static_cast<double>(forecast.threads));
-  forecast.memory_bytes = process_bytes + largest * side_by_side +
-                          bookkeeping_bytes * static_cast<double>(forecast.trials);
+  forecast.memory_bytes = process_bytes + largest * side_by_side;
   forecast.disk_bytes = full_record_bytes * to_run + largest * side_by_side;  // With checkpoints.
 }
 
@@ -96,23 +94,27 @@ SweepForecast forecast_sweep(const std::filesystem::path& path, const SweepOptio
   const Experiment experiment = read_experiment(path, registry);
   Planner planner(registry);
   Records records({options.out});
-  Search search(experiment, planner, records);
-  if (options.announce) options.announce(search.describe_problems());
+  Scheduler scheduler(experiment, planner, records);
+  if (options.announce) options.announce(scheduler.describe_problems());
   const auto settled = [&](const std::string& trial) {
     const TrialState state = records.state(trial);
     return state == TrialState::ok || (state == TrialState::failed && !options.retry_failed);
   };
-  search.decide(settled);
+  scheduler.decide(settled);
 
-  std::vector<Trial> trials = search.trials();
-  std::erase_if(trials, [&](const Trial& trial) { return !trial.belongs_to(options.shard); });
-  SweepForecast forecast{.listing = listing(search, records),
-                         .undecided = search.study().undecided_trials() / options.shard.count,
+  std::vector<PlannedTrial> trials = scheduler.trials();
+  std::erase_if(trials,
+                [&](const PlannedTrial& trial) { return !trial.belongs_to(options.shard); });
+  SweepForecast forecast{.listing = listing(scheduler, records),
+                         .undecided = scheduler.study().undecided_trials() / options.shard.count,
                          .threads = options.threads > 0 ? options.threads : default_threads(),
-                         .skipped = search.study().info.skipped};
+                         .skipped = scheduler.study().info.skipped};
   forecast.trials = trials.size() + forecast.undecided;
-  forecast.done = std::erase_if(trials, [&](const Trial& trial) { return settled(trial.id()); });
+  forecast.done =
+      std::erase_if(trials, [&](const PlannedTrial& trial) { return settled(trial.id()); });
   estimate(trials, registry, planner, forecast);
+  forecast.memory_bytes += bookkeeping_bytes(static_cast<double>(scheduler.study().series.size()),
+                                             static_cast<double>(forecast.trials));
   return forecast;
 }
 

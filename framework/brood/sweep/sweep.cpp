@@ -10,7 +10,7 @@
 
 #include "brood/jobs/dispatcher.hpp"
 #include "brood/store/plain_text.hpp"
-#include "brood/sweep/tuning/search.hpp"
+#include "brood/sweep/tuning/scheduler.hpp"
 #include "brood/sweep/winners.hpp"
 #include "brood/system/machine.hpp"
 
@@ -21,12 +21,12 @@ using namespace sweep;
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-/// Runs the search's trials round by round, and stores what comes of them.
+/// Runs the scheduler's trials round by round, and stores what comes of them.
 class Rounds {
  public:
-  Rounds(const Experiment& experiment, const SweepOptions& options, Search& search,
+  Rounds(const Experiment& experiment, const SweepOptions& options, Scheduler& scheduler,
          Records& records)
-      : experiment_(experiment), options_(options), search_(search), records_(records) {}
+      : experiment_(experiment), options_(options), scheduler_(scheduler), records_(records) {}
 
   SweepResult run(Dispatcher dispatcher) {
     dispatcher.tick = [&] { tick(dispatcher.crew.underway()); };
@@ -42,7 +42,7 @@ class Rounds {
     // The last shard to write must have seen every other's records.
     do {
       decide();
-      write_study(options_.out, search_.study());
+      write_study(options_.out, scheduler_.study());
     } while (sharded() && records_.refresh());
     clear_checkpoints();
     count(result);
@@ -52,11 +52,10 @@ class Rounds {
  private:
   bool sharded() const { return options_.shard.count > 1; }
   std::size_t undecided_share() const {
-    return search_.study().undecided_trials() / options_.shard.count;
+    return scheduler_.study().undecided_trials() / options_.shard.count;
   }
-  bool owns(const Trial& trial) const {
-    return trial.belongs_to(options_.shard) ||
-           (confirms_all_ && trial.arm->series->stage == "confirm");
+  bool owns(const PlannedTrial& trial) const {
+    return trial.belongs_to(options_.shard) || (confirms_all_ && trial.planned->confirms);
   }
   bool settled(const std::string& trial) const {
     const TrialState state = records_.state(trial);
@@ -64,30 +63,30 @@ class Rounds {
            (state == TrialState::failed && (!options_.retry_failed || retried_.contains(trial)));
   }
   void decide() {
-    search_.decide([this](const std::string& trial) { return settled(trial); });
+    scheduler_.decide([this](const std::string& trial) { return settled(trial); });
   }
 
-  std::vector<Trial> next_round() {
+  std::vector<PlannedTrial> next_round() {
     if (sharded()) records_.refresh();
     decide();
     study_changed_ = true;
     // The shard that finishes the tuning is the only one sure to be there for the winners.
-    const bool tuning = search_.study().undecided_trials() > 0;
-    if (rounds_ == 0) found_tuning_ = tuning && experiment_.sampler.name != "race";
+    const bool tuning = scheduler_.study().undecided_trials() > 0;
+    if (rounds_ == 0) found_tuning_ = tuning && !experiment_.sampler.type->adaptive;
     if (rounds_++ == 1) confirms_all_ = found_tuning_ && !tuning;
 
-    std::vector<Trial> round = search_.trials();
-    std::erase_if(round, [&](const Trial& trial) {
+    std::vector<PlannedTrial> round = scheduler_.trials();
+    std::erase_if(round, [&](const PlannedTrial& trial) {
       return !owns(trial) || settled(trial.id()) || killed_.contains(trial.id());
     });
     return round;
   }
 
-  Job job_for(const Trial& trial) const {
+  Job job_for(const PlannedTrial& trial) const {
     return {.trial = trial.id(),
-            .request = trial.arm->pairing->at(*trial.arm->point).request,
+            .request = trial.planned->request(),
             .seed = trial.seed(),
-            .names = trial.arm->series->names(),
+            .names = trial.planned->series->names(),
             .checkpoint = checkpoint_path(options_.out, trial.id()),
             .checkpoint_seconds = options_.checkpoint_seconds};
   }
@@ -113,7 +112,7 @@ class Rounds {
   void tick(double underway) {
     // A race has many rounds, and the whole study is written each time.
     if (study_changed_ && Clock::now() >= next_write_) {
-      write_study(options_.out, search_.study());
+      write_study(options_.out, scheduler_.study());
       study_changed_ = false;
       next_write_ = Clock::now() + std::chrono::seconds(2);
     }
@@ -134,8 +133,8 @@ class Rounds {
 
   void count(SweepResult& result) const {
     std::size_t stored = 0;
-    result.missing = search_.study().undecided_trials();
-    for (const Trial& trial : search_.trials()) {
+    result.missing = scheduler_.study().undecided_trials();
+    for (const PlannedTrial& trial : scheduler_.trials()) {
       const TrialState state = records_.state(trial.id());
       result.missing += state == TrialState::missing ? 1 : 0;
       if (state == TrialState::missing || !owns(trial)) continue;
@@ -147,12 +146,12 @@ class Rounds {
     result.ran = progress_.done;
     result.reused = stored - std::min(stored, result.ran);
     result.killed = killed_.size();
-    result.skipped = search_.study().info.skipped;
+    result.skipped = scheduler_.study().info.skipped;
   }
 
   const Experiment& experiment_;
   const SweepOptions& options_;
-  Search& search_;
+  Scheduler& scheduler_;
   Records& records_;
 
   SweepProgress progress_;
@@ -199,16 +198,16 @@ SweepResult run_sweep(const fs::path& path, const SweepOptions& options, Registr
   const Experiment experiment = read_experiment(path, registry);
   Planner planner(registry);
   Records records({options.out});
-  Search search(experiment, planner, records);
-  if (options.announce) options.announce(search.describe_problems());
+  Scheduler scheduler(experiment, planner, records);
+  if (options.announce) options.announce(scheduler.describe_problems());
   make_folder(options.out);
   ranks.start(experiment.plugins);
   Crew crew(registry, planner, threads);
   Dispatcher dispatcher{crew, ranks, options.stop};
 
-  SweepResult result = Rounds(experiment, options, search, records).run(dispatcher);
+  SweepResult result = Rounds(experiment, options, scheduler, records).run(dispatcher);
   if (result.missing > 0 || result.interrupted) return result;
-  const Podium podium(experiment, search, records);
+  const Podium podium(experiment, scheduler, records);
   result.ranking = podium.tables();
   result.winners = podium.winners(planner);
   if (experiment.keep_models || options.keep_models) {

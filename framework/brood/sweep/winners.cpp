@@ -56,19 +56,19 @@ std::string file_name_part(std::string text) {
 
 }  // namespace
 
-Podium::Podium(const Experiment& experiment, Search& search, Records& records)
+Podium::Podium(const Experiment& experiment, Scheduler& scheduler, Records& records)
     : records_(records), problems_(experiment.problems.size()) {
   const auto& seeds =
       experiment.confirm_seeds.empty() ? experiment.seeds : experiment.confirm_seeds;
-  for (Contest& contest : search.contests())
-    for (Arm& arm : contest.arms())
-      if (arm.seeds == &seeds && arm.series->trials.size() == seeds.size())
-        problems_[arm.pairing->problem_number()].push_back(
-            {&arm, arm.standing(records, 0, seeds.size())});
+  for (Tuning& tuning : scheduler.tunings())
+    for (PlannedSeries& planned : tuning.series())
+      if (planned.seeds == &seeds && planned.series->trials.size() == seeds.size())
+        problems_[planned.space->problem_number()].push_back(
+            {&planned, planned.standing(records, 0, seeds.size())});
   for (std::vector<Place>& places : problems_) {
     std::ranges::stable_sort(places, std::less(), &Place::standing);
-    std::set<const Pairing*> seen;
-    for (Place& place : places) place.leads_method = seen.insert(place.arm->pairing).second;
+    std::set<const SearchSpace*> seen;
+    for (Place& place : places) place.leads_method = seen.insert(place.planned->space).second;
   }
 }
 
@@ -78,7 +78,7 @@ std::string Podium::table(const std::vector<Place>& places) const {
   std::vector<std::vector<std::string>> rows(1);
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (i >= top && !places[i].leads_method) continue;
-    const Series& series = *places[i].arm->series;
+    const Series& series = *places[i].planned->series;
     std::vector<Json> records;
     for (const std::string& trial : series.trials) {
       records.push_back(records_.read_brief(trial));
@@ -94,7 +94,7 @@ std::string Podium::table(const std::vector<Place>& places) const {
              "evals to solve", "train " + measure,      "train loss",      "CPU each",
              "failed",         "configuration"};
 
-  const Series& best = *places.front().arm->series;
+  const Series& best = *places.front().planned->series;
   const bool confirmed = best.stage == "confirm";
   std::string text =
       fmt::format("{}: {} {}{} on {} {}seed{}", best.problem, places.size(),
@@ -113,19 +113,19 @@ std::string Podium::tables() const {
   return text;
 }
 
-std::vector<const Arm*> Podium::winning_arms() const {
-  std::vector<const Arm*> arms;
+std::vector<const PlannedSeries*> Podium::winning_series() const {
+  std::vector<const PlannedSeries*> series;
   for (const std::vector<Place>& places : problems_)
     for (const Place& place : places)
-      if (place.leads_method && place.standing.failed_share < 1) arms.push_back(place.arm);
-  return arms;
+      if (place.leads_method && place.standing.failed_share < 1) series.push_back(place.planned);
+  return series;
 }
 
 std::vector<Winner> Podium::winners(Planner& planner) const {
   std::vector<Winner> winners;
-  for (const Arm* arm : winning_arms()) {
-    const Plan plan = planner.plan(arm->pairing->at(*arm->point).request);
-    const Series& series = *arm->series;
+  for (const PlannedSeries* planned : winning_series()) {
+    const Plan plan = planner.plan(planned->request());
+    const Series& series = *planned->series;
     winners.push_back({series.problem, series.method, series.label, command_line(plan)});
   }
   return winners;
@@ -134,19 +134,17 @@ std::vector<Winner> Podium::winners(Planner& planner) const {
 bool Podium::keep_models(const std::filesystem::path& folder, Dispatcher& dispatcher,
                          std::vector<Winner>& winners) const {
   std::vector<Job> jobs;
-  const std::vector<const Arm*> arms = winning_arms();
-  for (std::size_t i = 0; i < arms.size(); ++i) {
-    const Arm& arm = *arms[i];
+  const std::vector<const PlannedSeries*> series = winning_series();
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    const PlannedSeries& planned = *series[i];
     const auto best = std::ranges::min_element(
-        arm.scores, std::less(), [](const TrialScore& score) { return standing_of(score); });
-    const std::string& trial = arm.series->trials[best - arm.scores.begin()];
+        planned.scores, std::less(), [](const TrialScore& score) { return standing_of(score); });
+    const std::string& trial = planned.series->trials[best - planned.scores.begin()];
     winners[i].model =
         folder / fmt::format("{}-{}-{}.model.json", file_name_part(winners[i].problem),
                              file_name_part(winners[i].method), trial);
     if (std::filesystem::exists(winners[i].model)) continue;
-    Job job{.request = arm.pairing->at(*arm.point).request,
-            .seed = best->seed,
-            .model = winners[i].model};
+    Job job{.request = planned.request(), .seed = best->seed, .model = winners[i].model};
     // A run that the clock stopped has recorded how far it came.
     job.request["budget"] = records_.read(trial)["config"]["budget"];
     jobs.push_back(std::move(job));

@@ -6,7 +6,7 @@
 
 #include "brood/jobs/dispatcher.hpp"
 #include "brood/sweep/sweep.hpp"
-#include "brood/sweep/tuning/search.hpp"
+#include "brood/sweep/tuning/scheduler.hpp"
 
 namespace brood::sweep {
 
@@ -14,7 +14,7 @@ namespace brood::sweep {
 /// every seed, the best first.
 class Podium {
  public:
-  Podium(const Experiment& experiment, Search& search, Records& records);
+  Podium(const Experiment& experiment, Scheduler& scheduler, Records& records);
 
   std::string tables() const;
   std::vector<Winner> winners(Planner& planner) const;
@@ -25,13 +25,13 @@ class Podium {
 
  private:
   struct Place {
-    const Arm* arm;
+    const PlannedSeries* planned;
     Standing standing;
     bool leads_method = false;
   };
 
   std::string table(const std::vector<Place>& places) const;
-  std::vector<const Arm*> winning_arms() const;
+  std::vector<const PlannedSeries*> winning_series() const;
 
   Records& records_;
   std::vector<std::vector<Place>> problems_;

@@ -54,14 +54,19 @@ std::vector<std::uint64_t> read_confirm_seeds(const Toml& value, std::vector<std
   return seeds;
 }
 
-Sampler read_sampler(const Toml& value) {
-  const std::vector<std::string> names{"grid", "random", "sobol", "race"};
-  if (value.form != Toml::Form::table) return {.name = one_of(value, "sampler", names)};
+const SamplerType* sampler_named(const Toml& name) {
+  std::vector<std::string> names;
+  for (const SamplerType& type : sampler_types()) names.push_back(type.name);
+  return &*std::ranges::find(sampler_types(), one_of(name, "sampler", names), &SamplerType::name);
+}
+
+SamplerSettings read_sampler(const Toml& value) {
+  if (value.form != Toml::Form::table) return {.type = sampler_named(value)};
   value.allow_only({"name", "samples", "seed"}, "setting of the sampler");
   const Toml* name = value.find("name");
   if (name == nullptr) throw LineError(value.line, "the sampler needs a name");
-  Sampler sampler{.name = one_of(*name, "sampler", names)};
-  if (sampler.name == "grid" && value.parts.size() > 1)
+  SamplerSettings sampler{.type = sampler_named(*name)};
+  if (sampler.type->exhaustive && value.parts.size() > 1)
     throw LineError(value.line, "a grid runs every combination, and takes no samples or seed");
   if (const Toml* samples = value.find("samples")) sampler.samples = samples->whole(1, most_trials);
   if (const Toml* seed = value.find("seed")) sampler.seed = seed->whole(0, UINT32_MAX);
@@ -70,7 +75,7 @@ Sampler read_sampler(const Toml& value) {
 
 void read_plugins(const Toml& file, Experiment& experiment, Registry& registry) {
   const Toml* plugins = file.find("plugins");
-  for (const Toml& item : plugins != nullptr ? plugins->items() : std::vector<Toml>()) {
+  for (const Toml& item : plugins != nullptr ? plugins->items() : std::span<const Toml>()) {
     const std::filesystem::path path = experiment.path.parent_path() / item.text();
     try {
       load_plugin(registry, path);
@@ -115,7 +120,7 @@ void read_content(const Toml& file, Experiment& experiment, Registry& registry) 
   read_plugins(file, experiment, registry);
 
   const SpaceReader reader{registry, experiment.path.parent_path(),
-                           experiment.sampler.name == "grid"};
+                           experiment.sampler.type->exhaustive};
   experiment.problems = read_problems(file, reader);
   experiment.methods = read_methods(file, reader);
 }
@@ -137,11 +142,7 @@ InputError Experiment::error(std::size_t line, const std::string& message) const
 }
 
 Experiment read_experiment(const std::filesystem::path& path, Registry& registry) {
-  constexpr std::uintmax_t largest_file = 4'000'000;
-  if (std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > largest_file)
-    throw InputError(fmt::format("{}: an experiment file may have {} bytes at most", path.string(),
-                                 largest_file));
-  Experiment experiment{.path = path, .text = read_file(path)};
+  Experiment experiment{.path = path, .text = read_file(path, 4 * megabyte)};
   try {
     read_content(parse_toml(experiment.text), experiment, registry);
   } catch (const LineError& error) {

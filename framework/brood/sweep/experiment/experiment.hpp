@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "brood/core/error.hpp"
 #include "brood/sdk/registry.hpp"
 #include "brood/sweep/experiment/space.hpp"
+#include "brood/sweep/tuning/sampler.hpp"
 
 namespace brood::sweep {
 
@@ -18,9 +20,10 @@ inline constexpr std::size_t most_trials = 10'000'000;
 struct StudyProblem {
   std::string family;  ///< Its label, name or file, before any settings.
   std::string title;
-  Space space;  ///< The component.
+  std::shared_ptr<const Space> space;  ///< The component, shared by the section's problems.
   Point point;
-  Space defaults;  ///< The network and budget that it gives to trainers which have none.
+  /// The network and budget that it gives to trainers which have none.
+  std::shared_ptr<const Space> defaults;
 };
 
 /// A [[trainer]], or one of the parts that it is split into.
@@ -31,25 +34,19 @@ struct Method {
   Space space;         ///< The component, with the preset, network and budget beside its settings.
 };
 
-struct Sampler {
-  std::string name = "grid";
-  std::size_t samples = 32;
-  std::uint64_t seed = 0;
-};
-
 struct Experiment {
   std::filesystem::path path;
   std::string text;
   std::vector<std::string> plugins;  ///< The paths of all that are loaded, by the file or before.
   std::vector<std::uint64_t> seeds;
   std::vector<std::uint64_t> confirm_seeds;  ///< Empty if winners are not confirmed.
-  Sampler sampler;
+  SamplerSettings sampler;
   bool across_problems = false;  ///< A method has one winner, and not one for each problem.
   bool keep_models = false;
   std::vector<StudyProblem> problems;
   std::vector<Method> methods;
 
-  bool tunes() const { return sampler.name == "race" || !confirm_seeds.empty(); }
+  bool tunes() const { return sampler.type->adaptive || !confirm_seeds.empty(); }
   /// "study.toml:14: MESSAGE".
   InputError error(std::size_t line, const std::string& message) const;
 };

@@ -22,7 +22,8 @@ std::string with_settings(const std::string& name, const Settings& settings) {
 }
 
 /// A section whose `key` is a list stands for one section for each item.
-std::vector<Toml> expand(const std::vector<Toml>& sections, const std::string& key) {
+std::vector<Toml> expand(std::span<const Toml> sections, const std::string& key) {
+  ExpansionLimit limit;
   std::vector<Toml> expanded;
   for (const Toml& section : sections) {
     if (section.form != Toml::Form::table)
@@ -34,14 +35,18 @@ std::vector<Toml> expand(const std::vector<Toml>& sections, const std::string& k
       continue;
     }
     if (list->items().empty()) throw LineError(list->line, key + " lists no values");
-    for (const Toml& item : list->items())
-      expanded.emplace_back(section).parts[list - section.parts.data()] = item;
+    const std::size_t place = list - section.parts.data();
+    Toml rest = section;
+    rest.parts[place] = {};
+    limit.count(rest, list->items().size());
+    for (const Toml& item : list->items()) expanded.emplace_back(rest).parts[place] = item;
   }
   return expanded;
 }
 
 /// The section's network and budget.
-Space read_shared(const Toml& section, const Toml* outer_budget, const SpaceReader& reader) {
+Space read_shared(const Toml& section, const Toml* outer_budget, SpaceReader reader) {
+  reader.network = true;
   NetworkSettings network;
   Parameters network_parameters;
   network.declare(network_parameters);
@@ -104,12 +109,13 @@ Section read_problem(const Toml& section, const Toml* budget, SpaceReader reader
   }
   Section problem{.shared = read_shared(section, budget, reader)};
   reader.grid = true;  // Samplers choose configurations, never problems.
-  const Toml table{.key = "name", .line = section.line, .scalar = "table"};
+  const std::string& data_problem = reader.registry.data_problem().name;
+  const Toml implied{.key = "name", .line = section.line, .scalar = data_problem};
   problem.space =
-      reader.component(Kind::problem, name != nullptr ? *name : table, section, section_keys({}));
+      reader.component(Kind::problem, name != nullptr ? *name : implied, section, section_keys({}));
   if (const Toml* label = section.find("label")) {
     problem.family = label->text();
-  } else if (data != nullptr && (name == nullptr || name->text() == "table")) {
+  } else if (data != nullptr && (name == nullptr || name->text() == data_problem)) {
     const std::filesystem::path file = data->text();
     problem.family = (file.extension() == ".gz" ? file.stem() : file).stem().string();
   } else if (name != nullptr) {
@@ -152,7 +158,7 @@ void find_lists(Space& table, const std::string& prefix, std::map<std::string, S
   }
 }
 
-void split(Method method, const Toml& by, std::vector<Method>& methods) {
+void split(Method method, const Toml& by, std::vector<Method>& methods, ExpansionLimit& limit) {
   const std::string name = by.text();
   std::map<std::string, Space*> lists;
   find_lists(method.space, "", lists);
@@ -170,13 +176,12 @@ void split(Method method, const Toml& by, std::vector<Method>& methods) {
     if (methods.size() == most_methods)
       throw LineError(by.line, fmt::format("split_by gives more than {} methods", most_methods));
     const Json value = options.front().title;
-    const auto matches = [&](const Space& option) {
-      return dump_json(option.title) == dump_json(value);
-    };
+    const auto matches = [&](const Space& option) { return option.title == value; };
     list.parts.clear();
     std::ranges::copy_if(options, std::back_inserter(list.parts), matches);
     std::erase_if(options, matches);
     method.title = with_settings(title, {{name, value}});
+    limit.count(method.space);
     methods.push_back(method);
   }
 }
@@ -188,8 +193,9 @@ std::vector<StudyProblem> read_problems(const Toml& file, const SpaceReader& rea
   if (given == nullptr || given->items().empty())
     throw LineError(1, "there is no [[problem]]; add one with a name (brood list problem) or data");
   std::vector<Section> sections;
+  ExpansionLimit limit;
   for (const Toml& section : expand(expand(given->items(), "name"), "data"))
-    sections.push_back(read_problem(section, file.find("budget"), reader));
+    limit.count(sections.emplace_back(read_problem(section, file.find("budget"), reader)).shared);
   name_sections(sections);
 
   std::vector<StudyProblem> problems;
@@ -200,12 +206,14 @@ std::vector<StudyProblem> read_problems(const Toml& file, const SpaceReader& rea
           section.space.line,
           fmt::format("this gives {:.0f} problems, and a study may have {}", size, most_problems));
     Point point(section.space.number_axes().size());
+    const auto space = std::make_shared<const Space>(std::move(section.space));
+    const auto shared = std::make_shared<const Space>(std::move(section.shared));
     for (std::size_t i = 0; i < static_cast<std::size_t>(size); ++i) {
-      section.space.place_on_grid(i, point);
+      space->place_on_grid(i, point);
       Settings varied;
-      section.space.at(point, varied);
-      problems.push_back({section.family, with_settings(section.stem, varied), section.space, point,
-                          section.shared});
+      space->at(point, varied);
+      problems.push_back(
+          {section.family, with_settings(section.stem, varied), space, point, shared});
     }
   }
   return problems;
@@ -221,13 +229,14 @@ std::vector<Method> read_methods(const Toml& file, const SpaceReader& reader) {
   name_sections(sections);
 
   std::vector<Method> methods;
+  ExpansionLimit limit;
   for (std::size_t i = 0; i < sections.size(); ++i) {
     Section& section = sections[i];
     std::ranges::move(section.shared.parts, std::back_inserter(section.space.parts));
     std::vector<Method> parts{{section.family, section.stem, section.stem, section.space}};
     if (const Toml* split_by = tables[i].find("split_by"))
       for (const Toml& by : split_by->items())
-        for (Method& part : std::exchange(parts, {})) split(std::move(part), by, parts);
+        for (Method& part : std::exchange(parts, {})) split(std::move(part), by, parts, limit);
     std::ranges::move(parts, std::back_inserter(methods));
   }
   return methods;

@@ -14,6 +14,7 @@ using Form = Space::Form;
 using Type = Parameter::Type;
 
 constexpr std::size_t most_steps = 1'000'000'000;
+constexpr std::size_t most_options = 10'000;
 
 bool is_scalar(const Toml& value) { return value.form == Toml::Form::scalar; }
 
@@ -72,7 +73,7 @@ Space shape(const SpaceReader& reader, const Toml& table, const Parameter& param
   declared.add("width", width, parameter.range, "");
   table.allow_only(names_of(declared), "key of a network's shape");
   if (table.parts.size() != 2) throw LineError(table.line, table.key + " needs layers and width");
-  // Here and not in the planner, because a list of this length is built first.
+  // Checked here, since a list of this length is built before the planner sees it.
   for (const Toml& item : table.find("layers")->items())
     for (const Toml& bound : item.form == Toml::Form::table ? item.parts : std::vector{item})
       if (bound.key != "log") bound.whole(0, most_layers);
@@ -108,7 +109,7 @@ Space nested_component(const SpaceReader& reader, const Toml& value, Kind kind) 
 }
 
 /// Components that stand in a list more than once are told apart by their fixed settings.
-void retitle_namesakes(std::vector<Space>& options) {
+void title_repeated_components(std::vector<Space>& options) {
   std::map<Json, int> uses;
   for (const Space& option : options) ++uses[option.title];
   for (Space& option : options) {
@@ -122,6 +123,9 @@ void retitle_namesakes(std::vector<Space>& options) {
 
 Space choice(const SpaceReader& reader, const Toml& list, const Parameter& parameter) {
   if (list.parts.empty()) throw LineError(list.line, list.key + " lists no values");
+  if (list.parts.size() > most_options)
+    throw LineError(list.line, fmt::format("{} lists more than {} values; give a range instead",
+                                           list.key, most_options));
   Space space{.form = Form::choice, .key = list.key, .line = list.line};
   std::set<std::string> seen;
   for (const Toml& item : list.parts) {
@@ -132,7 +136,7 @@ Space choice(const SpaceReader& reader, const Toml& list, const Parameter& param
       space.parts.push_back(std::move(option));
   }
   if (space.parts.size() == 1) return space.parts.front();
-  retitle_namesakes(space.parts);
+  title_repeated_components(space.parts);
   return space;
 }
 
@@ -184,7 +188,7 @@ Space SpaceReader::setting(const Toml& value, const Parameter& parameter) const 
   if (type == Type::component) return nested_component(*this, value, parameter.kind);
   if (is_scalar(value)) return fixed(value, parameter, folder);
   if (type == Type::real || type == Type::integer) return range(value, parameter, grid);
-  if (parameter.name == "hidden") return shape(*this, value, parameter);
+  if (network && type == Type::numbers) return shape(*this, value, parameter);
   throw LineError(value.line, value.key + " takes a value or a list of values, not a table");
 }
 

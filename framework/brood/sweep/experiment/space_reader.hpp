@@ -16,6 +16,7 @@ struct SpaceReader {
   const Registry& registry;
   std::filesystem::path folder;  ///< That paths are relative to.
   bool grid = true;              ///< Ranges have steps, and are not continuous.
+  bool network = false;          ///< A list of numbers may be written as its layers and width.
 
   /// The component called `name` with the table's settings. The table may also hold `other_keys`,
   /// which are the caller's business.

@@ -9,11 +9,59 @@
 namespace brood::sweep {
 namespace {
 
+constexpr int deepest = 32;
+
+LineError too_deep(std::size_t line) {
+  return {line, fmt::format("settings nest more than {} deep", deepest)};
+}
+
+/// The position of the last character of the string or comment that starts at `start`.
+std::size_t end_of_text(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  if (quote == '#') return std::min(text.find('\n', start), text.size()) - 1;
+  const bool multiline = text.substr(start, 3) == std::string(3, quote);
+  const std::string closing(multiline ? 3 : 1, quote);
+  std::size_t at = start + closing.size();
+  while (at < text.size() && text.substr(at, closing.size()) != closing)
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  return std::min(multiline ? text.find_first_not_of(quote, at) : at + 1, text.size()) - 1;
+}
+
+/// toml++ recurses once for each part of a dotted key, and takes quadratic time in the number of
+/// tables. So the limits are checked on the text, before it is parsed.
+void check_limits(std::string_view text) {
+  constexpr std::size_t most_keys = 100'000;
+  constexpr std::size_t most_values = 500'000;
+  std::size_t keys = 0;
+  std::size_t values = 0;
+  int brackets = 0;
+  int dots = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '"' || letter == '\'' || letter == '#') i = end_of_text(text, i);
+    brackets += static_cast<int>(letter == '[' || letter == '{');
+    brackets -= static_cast<int>(letter == ']' || letter == '}');
+    dots += static_cast<int>(letter == '.');
+    if (letter == '=' || (letter == ']' && brackets == 0)) keys += 1 + dots;
+    values += static_cast<std::size_t>(letter == ',' || letter == '[');
+    if (std::string_view("=,]\n").find(letter) != std::string_view::npos) dots = 0;
+
+    const auto line = [&]() -> std::size_t {
+      return 1 + std::ranges::count(text.substr(0, i), '\n');
+    };
+    if (brackets + dots > deepest) throw too_deep(line());
+    if (keys > most_keys || values > most_values)
+      throw LineError(line(), fmt::format("an experiment may have {} keys and {} values at most",
+                                          most_keys, most_values));
+  }
+}
+
 Toml convert(const toml::node& node, const std::string& key, int depth) {
-  constexpr int deepest = 32;
   Toml value{.key = key, .line = node.source().begin.line};
-  if (depth > deepest)
-    throw LineError(value.line, fmt::format("settings nest more than {} deep", deepest));
+  if (depth > deepest) throw too_deep(value.line);
+  // The items of a list each copy its key.
+  if (constexpr std::size_t longest_key = 200; key.size() > longest_key)
+    throw LineError(value.line, fmt::format("a key may have {} characters at most", longest_key));
   if (const toml::table* table = node.as_table()) {
     value.form = Toml::Form::table;
     std::vector<std::pair<const toml::key*, const toml::node*>> members;
@@ -88,6 +136,7 @@ std::size_t Toml::whole(std::size_t least, std::size_t most) const {
 Toml parse_toml(std::string_view text) {
   if (text.find('\0') != std::string_view::npos)
     throw LineError(1, "this is not UTF-8 text; save the experiment as UTF-8");
+  check_limits(text);
   try {
     return convert(toml::parse(text), "the experiment", 0);
   } catch (const toml::parse_error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,7 +30,9 @@ struct Toml {
   double number() const;
   std::size_t whole(std::size_t least, std::size_t most) const;
   /// The items of a list, or else this value alone.
-  std::vector<Toml> items() const { return form == Form::list ? parts : std::vector{*this}; }
+  std::span<const Toml> items() const {
+    return form == Form::list ? std::span(parts) : std::span(this, 1);
+  }
 };
 
 /// A fault in an experiment file. Whoever knows the file's name puts it in front.
@@ -39,7 +42,33 @@ class LineError : public InputError {
       : InputError(std::to_string(line) + ": " + message) {}
 };
 
-/// Throws LineError.
+/// Lists are expanded by copying the settings beside them, so a short file could fill the memory.
+/// This counts the copies of Toml or Space trees, before they are made.
+class ExpansionLimit {
+ public:
+  static constexpr std::size_t most_settings = 4'000'000;
+
+  /// Throws LineError once the total passes the limit.
+  template <class Tree>
+  void count(const Tree& tree, std::size_t copies = 1) {
+    settings_ += nodes(tree) * copies;
+    if (settings_ > most_settings)
+      throw LineError(tree.line, "with its lists written out, the experiment has more than " +
+                                     std::to_string(most_settings) + " settings; split it");
+  }
+
+ private:
+  template <class Tree>
+  static std::size_t nodes(const Tree& tree) {
+    std::size_t total = 1;
+    for (const Tree& part : tree.parts) total += nodes(part);
+    return total;
+  }
+
+  std::size_t settings_ = 0;
+};
+
+/// Throws LineError, at once for text that nests too deep or has too many keys or values.
 Toml parse_toml(std::string_view text);
 
 }  // namespace brood::sweep

@@ -1,4 +1,4 @@
-#include "brood/sweep/tuning/pairing.hpp"
+#include "brood/sweep/tuning/search_space.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,16 +7,16 @@
 #include <optional>
 
 #include "brood/jobs/quarantine.hpp"
-#include "brood/sweep/tuning/samplers.hpp"
+#include "brood/sweep/tuning/points.hpp"
 
 namespace brood::sweep {
 
-Pairing::Pairing(const Experiment& experiment, std::uint32_t problem, std::uint32_t method)
+SearchSpace::SearchSpace(const Experiment& experiment, std::uint32_t problem, std::uint32_t method)
     : experiment_(&experiment),
       problem_(problem),
       method_(method),
       space_(experiment.methods[method].space) {
-  for (const Space& part : experiment.problems[problem].defaults.parts)
+  for (const Space& part : experiment.problems[problem].defaults->parts)
     if (space_.find(part.key) == nullptr) space_.parts.push_back(part);
   axes_ = space_.number_axes();
   if (axes_.size() > most_axes)
@@ -24,7 +24,7 @@ Pairing::Pairing(const Experiment& experiment, std::uint32_t problem, std::uint3
                                                     axes_.size(), most_axes));
 }
 
-Configuration Pairing::at(const Point& point) const {
+Configuration SearchSpace::at(const Point& point) const {
   Configuration configuration{.label = method().stem};
   Json& request = configuration.request;
   Json trainer = space_.at(point, configuration.varied);
@@ -37,13 +37,14 @@ Configuration Pairing::at(const Point& point) const {
       request["trainer"][key] = std::move(value);
   }
   Settings of_problem;
-  request["problem"] = problem().space.at(problem().point, of_problem);
+  request["problem"] = problem().space->at(problem().point, of_problem);
   if (!configuration.varied.empty())
     configuration.label += " " + settings_text(configuration.varied);
   return configuration;
 }
 
-Plan Pairing::plan(Planner& planner, const Configuration& configuration, const Point& point) const {
+Plan SearchSpace::plan(Planner& planner, const Configuration& configuration,
+                       const Point& point) const {
   std::optional<CrashNotice> notice;
   if (!experiment_->plugins.empty())
     notice.emplace(fmt::format("crashed while preparing {} on {}, with the plugin {}",
@@ -58,7 +59,7 @@ Plan Pairing::plan(Planner& planner, const Configuration& configuration, const P
     const std::string section = path.substr(0, path.find('.'));
     const std::string inner = path.substr(std::min(section.size() + 1, path.size()));
     if (section == "problem")
-      throw experiment_->error(problem().space.line_of(problem().point, inner), error.what());
+      throw experiment_->error(problem().space->line_of(problem().point, inner), error.what());
     const bool flattened = section == "trainer" || section == "network";
     throw experiment_->error(
         space_.line_of(point, flattened ? inner : path),
@@ -66,7 +67,7 @@ Plan Pairing::plan(Planner& planner, const Configuration& configuration, const P
   }
 }
 
-void Pairing::check(Planner& planner) const {
+void SearchSpace::check(Planner& planner) const {
   constexpr std::size_t backgrounds = 32;
   const auto attempt = [&](std::size_t axis, double coordinate) {
     for (std::size_t background = 1;; ++background) {

@@ -1,4 +1,4 @@
-#include "brood/sweep/tuning/samplers.hpp"
+#include "brood/sweep/tuning/points.hpp"
 
 #include <boost/random/sobol.hpp>
 

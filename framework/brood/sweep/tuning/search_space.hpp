@@ -15,10 +15,10 @@ struct Configuration {
   std::string label;
 };
 
-/// A method on a problem: the configurations that it may try there.
-class Pairing {
+/// The configurations that one method may try on one problem.
+class SearchSpace {
  public:
-  Pairing(const Experiment& experiment, std::uint32_t problem, std::uint32_t method);
+  SearchSpace(const Experiment& experiment, std::uint32_t problem, std::uint32_t method);
 
   std::uint32_t problem_number() const { return problem_; }
   std::uint32_t method_number() const { return method_; }
