@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <cstring>
 #include <iostream>
 
 #include "brood/core/error.hpp"
@@ -58,19 +62,37 @@ void add_machine_options(po::options_description& options) {
 }
 
 std::size_t apply_machine_options(const po::variables_map& given) {
-  constexpr int most_threads = 1024;
   if (given.count("simd") != 0) use_simd(given["simd"].as<std::string>());
   if (given.count("threads") == 0) return default_threads();
   const int threads = given["threads"].as<int>();
-  if (threads < 1 || threads > most_threads)
-    throw InputError(fmt::format("--threads must be from 1 to {}, not {}", most_threads, threads));
+  const int cores = static_cast<int>(default_threads());
+  const int most = std::max(64, 4 * cores);
+  if (threads < 1 || threads > most)
+    throw InputError(
+        fmt::format("--threads must be from 1 to {} here, where {} cores are allocated, not {}",
+                    most, cores, threads));
   return threads;
+}
+
+void tell(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+void warn(const std::string& message) { tell("brood: " + message + '\n'); }
+
+void flush_output() {
+  errno = 0;
+  // errno no longer holds the cause of an earlier failure, so one more byte asks for it again.
+  if (std::ferror(stdout) != 0) std::fputc('\n', stdout);
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  if (errno == EPIPE) throw OutputClosed{};
+  throw Failure(std::string("cannot write the output: ") + std::strerror(errno != 0 ? errno : EIO));
 }
 
 const std::atomic<bool>& stop_on_signals() {
   std::signal(SIGINT, request_stop);
   std::signal(SIGTERM, request_stop);
   std::signal(SIGUSR1, request_stop);  // The one that mpirun passes on without ending its job.
+  if (std::signal(SIGHUP, request_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
+  std::signal(SIGPIPE, [](int) {});  // Not SIG_IGN, which the programs that we start would inherit.
   return stop_requested;
 }
 

@@ -34,7 +34,18 @@ void add_machine_options(po::options_description& options);
 /// Applies --simd, and returns --threads or its default.
 std::size_t apply_machine_options(const po::variables_map& given);
 
-/// From the first call on, SIGINT, SIGTERM and SIGUSR1 set this flag. A second SIGINT exits.
+/// Writes to standard error. Unlike fmt::print it never throws, so a closed pipe ends no work.
+void tell(const std::string& text);
+/// The same, as a line that starts with "brood: ".
+void warn(const std::string& message);
+
+/// Thrown by flush_output() when the reader has gone, as `head` does. It is not worth a message.
+struct OutputClosed {};
+/// Throws Failure, with the cause, if any write to standard output has failed.
+void flush_output();
+
+/// From the first call on, SIGINT, SIGTERM, SIGUSR1 and SIGHUP set this flag, and a closed pipe no
+/// longer kills the program. A second SIGINT exits.
 const std::atomic<bool>& stop_on_signals();
 
 }  // namespace brood::cli

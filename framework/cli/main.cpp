@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <iostream>
 #include <map>
 
@@ -69,11 +67,16 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then a failed write, as a full disk is.
   try {
     const int status = cli::dispatch({argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw Failure(std::string("cannot write the output: ") + std::strerror(errno));
+    cli::flush_output();
     return status;
   } catch (const cli::HelpShown&) {
     return 0;
+  } catch (const cli::OutputClosed&) {
+    return 128 + SIGPIPE;
+  } catch (const std::bad_alloc&) {
+    std::fprintf(stderr, "brood: out of memory; this process may use %.1f GB\n",
+                 usable_memory() / 1e9);
+    return cli::exit_failed;
   } catch (const InputError& error) {
     std::cerr << "brood: " << error.what() << '\n';
     return cli::exit_bad_input;

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
-#include <unistd.h>
+
+#include <cstdio>
+#include <exception>
 
 #include "brood/core/error.hpp"
 #include "brood/model/model.hpp"
-#include "brood/plugins/loader.hpp"
 #include "brood/run/account.hpp"
+#include "brood/run/checkpoint.hpp"
 #include "brood/system/files.hpp"
 #include "cli/plugin_options.hpp"
+#include "cli/train_config.hpp"
 #include "cli/train_options.hpp"
 
 namespace brood::cli {
@@ -24,21 +27,24 @@ bit for bit, when the same command is given again.
   brood train --problem spirals --selection tournament:size=4 --crossover sbx
   brood train --data wine.csv --target quality --trainer adam --out wine.model.json)";
 
-/// A record's `config`, or the whole record.
-Json read_config(const std::string& path) {
-  const Json document = parse_json(read_file(path), path);
-  const Json& config = document.contains("config") ? document["config"] : document;
-  if (!config.is_object()) throw InputError(path + ": a config is a JSON object");
-  return config;
-}
-
 Plan plan_of(const Registry& registry, const Json& request, const std::string& config) {
   try {
     return Planner(registry).plan(request);
   } catch (const InputError& error) {
     if (config.empty()) throw;
-    throw InputError(fmt::format("{}: {}", config, error.what()));
+    throw InputError(fmt::format(
+        "{}: {}{}", config, error.what(),
+        error.setting() == "sources" ? "; to run it all the same, add --allow-changes" : ""));
   }
+}
+
+/// Says which algorithms are not those that the saved run had.
+void warn_of_revisions(const Plan& plan, const SavedRun& saved) {
+  for (const std::string& warning : plan.warnings) warn(warning);
+  if (!saved.from_release_0_1) return;
+  for (const auto& [title, revision] : plan.sources.revisions)
+    if (revision != 1)
+      warn(title + " has changed since release 0.1, so a result from then may not repeat");
 }
 
 std::uint64_t seed_of(const Json& request) {
@@ -50,8 +56,49 @@ std::uint64_t seed_of(const Json& request) {
   return seed;
 }
 
-bool can_write(const fs::path& file) {
-  return !fs::is_directory(file) && access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
+std::vector<fs::path> inputs_of(const Plan& plan, const std::string& config) {
+  std::vector<fs::path> inputs{config};
+  for (const Sources::File& file : plan.sources.files) inputs.push_back(file.content->path());
+  return inputs;
+}
+
+bool is_model(const fs::path& path) { return !load_model(path).weights.empty(); }
+
+/// Says at the start, and not after hours, that an interruption would lose the run.
+void announce_checkpoint(const fs::path& checkpoint) {
+  if (has_checkpoint(checkpoint)) return tell("continuing from " + checkpoint.string() + '\n');
+  try {
+    std::error_code reported_by_the_check;
+    fs::create_directories(checkpoint.parent_path(), reported_by_the_check);
+    check_output(checkpoint, {"a checkpoint", [](const fs::path&) { return true; }});
+  } catch (const InputError& error) {
+    warn(std::string(error.what()) +
+         "; if this run is interrupted it is lost, unless --checkpoint names another place");
+  }
+}
+
+/// Saves before it prints, and keeps the checkpoint until the result is safe somewhere.
+void deliver(const Plan& plan, const Outcome& outcome, const std::string& out, bool as_json,
+             const fs::path& checkpoint) {
+  const bool ok = outcome.record["status"] == "ok";
+  std::exception_ptr unsaved;
+  try {
+    if (ok && !out.empty()) {
+      save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
+      remove_partial_writes(out);
+      remove_checkpoint(checkpoint);
+    }
+  } catch (const Failure&) {
+    unsaved = std::current_exception();
+  }
+  const std::string text = as_json ? dump_json(outcome.record) + '\n'
+                           : ok    ? account_of(plan, outcome)
+                                   : "";
+  std::fputs(text.c_str(), stdout);
+  if (unsaved) std::rethrow_exception(unsaved);
+  flush_output();
+  remove_checkpoint(checkpoint);
+  if (!ok) throw Failure("the run failed: " + outcome.record["error"].get<std::string>());
 }
 
 /// Prints the loss at each tenth of the budget.
@@ -59,9 +106,9 @@ std::function<void(const Progress&)> progress_lines(const Plan& plan) {
   return [&plan, shown = -1](const Progress& progress) mutable {
     const int tenth = static_cast<int>(progress.fraction * 10);
     if (std::exchange(shown, tenth) == tenth) return;
-    fmt::print(stderr, "{:>4.0f}%  {} {:<8} best {} loss {:.6g}\n", 100 * progress.fraction,
-               plan.profile.counts_epochs ? "epoch" : "generation", progress.iterations,
-               plan.facts.has_validation ? "validation" : "training", progress.loss);
+    tell(fmt::format("{:>4.0f}%  {} {:<8} best {} loss {:.6g}\n", 100 * progress.fraction,
+                     plan.profile.counts_epochs ? "epoch" : "generation", progress.iterations,
+                     plan.facts.has_validation ? "validation" : "training", progress.loss));
   };
 }
 
@@ -75,6 +122,7 @@ int train(const Arguments& arguments) {
        "decides every random number (default: 1)")  //
       ("config", po::value(&config)->value_name("FILE"),
        "repeat the run that a record's config describes")                                      //
+      ("allow-changes", "with --config: run although its data or its plugins have changed")    //
       ("out", po::value(&out)->value_name("MODEL"), "save the model, for predict and export")  //
       ("json", "print the run's record instead of a summary")                                  //
       ("checkpoint", po::value<std::string>()->value_name("FILE"),
@@ -87,50 +135,44 @@ int train(const Arguments& arguments) {
   po::variables_map given;
   parse(arguments, usage, options, given);
   how.threads = apply_machine_options(given);
-  if (!out.empty() && !can_write(out))
-    throw InputError(fmt::format("--out {}: cannot write there", out));
+  const FileKind model_kind{"a model", is_model};
+  if (!out.empty()) check_output(out, model_kind);
 
-  Json request = config.empty() ? Json::object() : read_config(config);
+  const SavedRun saved = config.empty() ? SavedRun() : read_saved_run(config);
+  if (given.count("plugin") == 0) refuse_named_plugins(saved.config, config);
+  Json request = saved.config;
+  if (given.count("allow-changes") != 0) request.erase("sources");
   apply_request_options(given, request);
   if (given.count("seed") != 0) request["seed"] = given["seed"].as<std::string>();
   const std::uint64_t seed = seed_of(request);
-  Registry registry = registry_with_plugins(given);
-  if (given.count("plugin") == 0)
-    for (const Json& plugin : request.value("plugins", Json::array()))
-      load_plugin(registry, to_text(value_of(plugin)));
+  const Registry registry = registry_with_plugins(given);
   const Plan plan = plan_of(registry, request, config);
-  for (const Json& setting : plan.config["problem"])
-    if (std::error_code absent;
-        setting.is_string() && fs::equivalent(setting.get<std::string>(), out, absent))
-      throw InputError(fmt::format("--out {} would overwrite the data", out));
-  fmt::print(stderr, "{}", account_of(plan));
 
-  if (given.count("checkpoint") != 0)
-    how.checkpoint = given["checkpoint"].as<std::string>();
-  else if (const fs::path here = "brood-" + plan.trial_id(seed) + ".checkpoint"; can_write(here))
-    how.checkpoint = here;
-  if (fs::exists(how.checkpoint))
-    fmt::print(stderr, "continuing from {}\n", how.checkpoint.string());
+  how.checkpoint = given.count("checkpoint") != 0 ? given["checkpoint"].as<std::string>()
+                                                  : "brood-" + plan.trial_id(seed) + ".checkpoint";
+  std::vector<fs::path> in_use = inputs_of(plan, config);
+  in_use.push_back(how.checkpoint);
+  if (!out.empty()) check_output(out, model_kind, in_use);
+
   how.stop = &stop_on_signals();
+  tell(account_of(plan));
+  warn_of_revisions(plan, saved);
+  if (!how.checkpoint.empty()) announce_checkpoint(how.checkpoint);
   how.observer = progress_lines(plan);
+  how.warn = warn;
+  how.survive_edits = true;
 
   const Outcome outcome = run(plan, seed, how);
   if (outcome.interrupted) {
-    fmt::print(stderr, "interrupted{}\n",
-               how.checkpoint.empty()
-                   ? ""
-                   : "; the same command continues from " + how.checkpoint.string());
+    tell(has_checkpoint(how.checkpoint)
+             ? "interrupted; the same command continues from " + how.checkpoint.string() + '\n'
+             : "interrupted, with no checkpoint to continue from\n");
     return exit_interrupted;
   }
-  const bool ok = outcome.record["status"] == "ok";
-  if (given.count("json") != 0)
-    fmt::print("{}\n", dump_json(outcome.record));
-  else if (ok)
-    fmt::print("{}", account_of(plan, outcome));
-  if (ok && !out.empty())
-    save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
-  fs::remove(how.checkpoint);
-  if (!ok) throw Failure("the run failed: " + outcome.record["error"].get<std::string>());
+  deliver(plan, outcome, out, given.count("json") != 0, how.checkpoint);
+  if (request == saved.config && !saved.fingerprint.empty() &&
+      outcome.record["fingerprint"] != saved.fingerprint)
+    warn(config + " has another fingerprint, so this run did not repeat it");
   return 0;
 }
 

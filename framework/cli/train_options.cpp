@@ -38,11 +38,15 @@ void add_declared(std::vector<Option>& options, const std::string& section, Sett
   }
 }
 
+const Registry::Entry& data_problem() {
+  static const Registry::Entry entry = builtin_registry().data_problem();
+  return entry;
+}
+
 const std::vector<Option>& request_options() {
   static const std::vector<Option> all = [] {
     std::vector<Option> options;
-    for (const auto registry = builtin_registry(); const auto& entry : registry.entries())
-      if (entry.name == "table") add_declared(options, "problem", *entry.create());
+    add_declared(options, "problem", *data_problem().create());
     add_declared(options, "network", NetworkSettings());
     options.push_back({"trainer", "population", "N", "individuals"});
     for (const Kind kind : {Kind::selection, Kind::crossover, Kind::mutation, Kind::elitism})
@@ -98,8 +102,8 @@ void apply_request_options(const po::variables_map& given, Json& request) {
   if (given.count("preset") != 0) request["preset"] = value("preset");
   for (const char* section : {"problem", "trainer"})
     if (given.count(section) != 0) request[section] = json_of(parse_spec(value(section)));
-  if (given.count("data") != 0 && request["problem"]["name"] != "table")
-    request["problem"] = {{"name", "table"}};
+  if (given.count("data") != 0 && request["problem"]["name"] != data_problem().name)
+    request["problem"] = {{"name", data_problem().name}};
   if (!request.contains("problem"))
     throw InputError("say what to train on: --problem NAME (brood list problem) or --data FILE");
 
@@ -107,7 +111,7 @@ void apply_request_options(const po::variables_map& given, Json& request) {
   for (const Option& option : request_options()) {
     const std::string name = option_name(option.key);
     if (given.count(name) == 0) continue;
-    if (option.section == "problem" && request["problem"]["name"] != "table")
+    if (option.section == "problem" && request["problem"]["name"] != data_problem().name)
       throw InputError(fmt::format("--{} goes with --data", name));
     if (option.section == "budget" && !option.value_name.empty() &&
         !std::exchange(budget_replaced, true))

@@ -64,7 +64,7 @@ TEST_CASE("a wrong call exits with 2 and names the cause") {
         {"train --problem xor --simd avx3", "avx"},
         {"train --problem xor --target 2", "--data"},
         {"train --problem xor --out no/model.json", "no/model.json"},
-        {"train --data d.csv --out ./d.csv", "overwrite the data"},
+        {"train --data d.csv --out ./d.csv", "would overwrite"},
         {"train --config bad.json", "bad.json: unknown problem"},
         {"train --config none.json", "none.json"}}) {
     CAPTURE(arguments);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "brood/core/error.hpp"
+#include "brood/core/json_scan.hpp"
 
 namespace brood {
 
@@ -39,26 +40,13 @@ Value value_of(const Json& json) {
     if (key == "name")
       spec.name = to_text(value_of(item));
     else
-      spec.settings.push_back({key, value_of(item)});
+      spec.set(key, value_of(item));
   }
   return spec;
 }
 
 Json parse_json(std::string_view text, const std::string& place) {
-  // Copying and printing a document recurse, so depth is bounded where it comes in.
-  constexpr int deepest = 64;
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char letter = text[i];
-    if (letter == '\\') ++i;
-    if (letter == '"') quoted = !quoted;
-    if (quoted) continue;
-    depth += static_cast<int>(letter == '[' || letter == '{') -
-             static_cast<int>(letter == ']' || letter == '}');
-    if (depth > deepest)
-      throw InputError(fmt::format("{}: JSON nested more than {} deep", place, deepest));
-  }
+  JsonScan().feed(text, place);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

@@ -58,7 +58,7 @@ void store(const Parameter& parameter, const Value& value, Number& member) {
   double number = 0;
   if (!parse_number(text, number) || !(number >= min && number <= max) ||
       (whole && number != std::floor(number)))
-    throw InputError(fmt::format("must be a {}number from {} to {}{}, not \"{}\"",
+    throw InputError(fmt::format("must be a {}number from {} to {}{}, not \"{:.200}\"",
                                  whole ? "whole " : "", min, max,
                                  word.empty() ? "" : " or \"" + word + '"', text));
   member = static_cast<Number>(number + 0.0);  // + 0.0 turns -0 into 0
@@ -67,14 +67,14 @@ void store(const Parameter& parameter, const Value& value, Number& member) {
 void store(const Parameter&, const Value& value, bool& member) {
   const std::string text = to_text(value);
   if (text != "true" && text != "false")
-    throw InputError(fmt::format("must be true or false, not \"{}\"", text));
+    throw InputError(fmt::format("must be true or false, not \"{:.200}\"", text));
   member = text == "true";
 }
 
 void store(const Parameter& parameter, const Value& value, std::string& member) {
   const std::string text = to_text(value);
   if (std::holds_alternative<Spec>(value) || std::holds_alternative<std::vector<Value>>(value))
-    throw InputError(fmt::format("must be one value, not \"{}\"", text));
+    throw InputError(fmt::format("must be one value, not \"{:.200}\"", text));
   if (parameter.type == Type::choice && std::ranges::count(parameter.choices, text) == 0)
     throw InputError("has an " + unknown_name("value", text, parameter.choices));
   member = text;
@@ -132,7 +132,7 @@ bool Parameter::is_neutral(const Value& value) const {
 
 Parameter& Parameters::append(Parameter parameter) {
   if (parameter.name == "name" || find(parameter.name) != nullptr)
-    throw InputError(fmt::format("the parameter name \"{}\" is taken", parameter.name));
+    throw InputError(fmt::format("the parameter name \"{:.200}\" is taken", parameter.name));
   return all_.emplace_back(std::move(parameter));
 }
 

@@ -16,6 +16,9 @@ const Value* Spec::find(std::string_view key) const {
 }
 
 void Spec::set(const std::string& key, Value value) {
+  constexpr std::size_t most_settings = 1000;  // Each is compared with all the others.
+  if (settings.size() > most_settings)
+    throw InputError(fmt::format("one table has more than {} settings", most_settings));
   const auto found = std::ranges::find(settings, key, &Setting::key);
   if (found == settings.end())
     settings.push_back({key, std::move(value)});
@@ -26,7 +29,7 @@ void Spec::set(const std::string& key, Value value) {
 Spec parse_spec(std::string_view text) {
   const auto refuse = [&](const std::string& cause) {
     return InputError(
-        fmt::format("\"{}\": {}; write name or name:key=value,key=value", text, cause));
+        fmt::format("\"{:.200}\": {}; write name or name:key=value,key=value", text, cause));
   };
   const std::size_t colon = text.find(':');
   Spec spec{boost::trim_copy(std::string(text.substr(0, colon))), {}};
@@ -41,9 +44,9 @@ Spec parse_spec(std::string_view text) {
       std::get<std::string>(spec.settings.back().value) += ',' + item;
       continue;
     }
-    if (equals == std::string::npos) throw refuse(fmt::format("\"{}\" has no value", item));
+    if (equals == std::string::npos) throw refuse(fmt::format("\"{:.200}\" has no value", item));
     const std::string key = boost::trim_copy(item.substr(0, equals));
-    if (spec.find(key) != nullptr) throw refuse(fmt::format("\"{}\" is given twice", key));
+    if (spec.find(key) != nullptr) throw refuse(fmt::format("\"{:.200}\" is given twice", key));
     spec.set(key, boost::trim_copy(item.substr(equals + 1)));
   }
   return spec;

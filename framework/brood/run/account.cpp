@@ -45,7 +45,9 @@ std::string description_of(const Problem& problem) {
 std::string account_of(const Plan& plan) {
   std::string text = description_of(*plan.problem);
   // A table's inputs follow from each seed's training rows; its facts only estimate them.
-  const bool is_table = plan.config.at("problem").at("name") == "table";
+  const bool is_table =
+      plan.registry->find(Kind::problem, plan.config.at("problem").at("name").get<std::string>())
+          .traits.reads_data_option;
   text +=
       fmt::format("{:<12}{}", "network", is_table ? "inputs" : std::to_string(plan.facts.inputs));
   for (const std::size_t width : plan.network.hidden) text += fmt::format("-{}", width);

@@ -25,7 +25,8 @@ std::string command_line(const Plan& plan) {
   };
 
   for (const Origin& plugin : plan.plugins) add("plugin", plugin.path);
-  if (const Spec problem = given("problem"); problem.name == "table")
+  if (const Spec problem = given("problem");
+      plan.registry->find(Kind::problem, problem.name).traits.reads_data_option)
     for (const auto& [key, value] : problem.settings) add(key, value);
   else
     add("problem", problem);

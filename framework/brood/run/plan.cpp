@@ -1,15 +1,16 @@
 #include "brood/run/plan.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "brood/core/error.hpp"
 #include "brood/core/rounding.hpp"
 #include "brood/run/presets.hpp"
 #include "brood/system/files.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood {
 namespace {
@@ -55,7 +56,7 @@ Json preset_request(const Json& request) {
 
 void check_keys(const Json& request) {
   const std::vector<std::string> keys{"problem", "network", "trainer", "budget",
-                                      "preset",  "seed",    "plugins"};
+                                      "preset",  "seed",    "plugins", "sources"};
   if (!request.is_object() || !request.contains("problem"))
     throw InputError("a configuration needs a \"problem\"");
   for (const auto& [key, value] : request.items())
@@ -110,36 +111,74 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
 }
 
 void check_memory(const Plan& plan) {
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(getpagesize());
+  const double memory = usable_memory();
   if (plan.estimated_bytes() > memory)
-    throw InputError(fmt::format("this run needs {:.1f} GB for networks of {} weights, and the "
-                                 "machine has {:.1f} GB; use a smaller population or network",
+    throw InputError(fmt::format("this run needs {:.1f} GB for networks of {} weights, and this "
+                                 "process may use {:.1f} GB; use a smaller population or network",
                                  plan.estimated_bytes() / 1e9, plan.facts.weights, memory / 1e9),
                      "trainer");
 }
 
-/// The component as a trial's identity sees it: files and plugins by their content.
-Json identify(const Registry& registry, Kind kind, const Spec& resolved,
-              std::vector<Origin>& plugins) {
-  const Registry::Entry& entry = registry.find(kind, resolved.name);
-  Json identity = json_of(resolved);
-  if (!entry.origin.hash.empty()) {
-    identity["plugin hash"] = entry.origin.hash;
-    if (std::ranges::count(plugins, entry.origin.hash, &Origin::hash) == 0)
-      plugins.push_back(entry.origin);
-  }
-  const std::unique_ptr<Component> component = entry.create();
+void check_facts(const Facts& facts, const std::string& title) {
+  const bool plays = facts.rows == 0;
+  for (const auto& [name, is_zero] : {std::pair("inputs", facts.inputs == 0),
+                                      {"outputs", facts.outputs == 0},
+                                      {"episodes", plays && facts.episodes == 0},
+                                      {"steps", plays && facts.steps == 0}})
+    if (is_zero)
+      throw InputError(fmt::format("{}: it has 0 {}, and needs at least 1", title, name));
+}
+
+/// A file that a problem's parameter names, hashed before the problem reads it.
+struct ProblemFile {
+  std::string parameter;
+  std::string path;
+  std::shared_ptr<const InputFile> content;  ///< Of a pipe, its copy.
+};
+
+std::vector<ProblemFile> files_of(const Registry& registry, const Spec& problem,
+                                  InputFiles& files) {
+  const std::unique_ptr<Component> blank = registry.find(Kind::problem, problem.name).create();
+  blank->adapt({});
   Parameters parameters;
-  component->declare(parameters);
+  blank->declare(parameters);
+  parameters.apply(problem, "problem " + problem.name);
+  std::vector<ProblemFile> found;
   for (const Parameter& parameter : parameters.all()) {
-    const Value& value = *resolved.find(parameter.name);
-    if (parameter.type == Parameter::Type::component)
-      identity[parameter.name] = identify(registry, parameter.kind, std::get<Spec>(value), plugins);
-    if (parameter.type == Parameter::Type::file && !to_text(value).empty())
-      identity[parameter.name] = under(parameter.name, [&] { return hash_file(to_text(value)); });
+    const std::string path = to_text(parameter.get());
+    if (parameter.type != Parameter::Type::file || path.empty()) continue;
+    under(parameter.name, [&] {
+      files.copy_if_pipe(path);
+      found.push_back({parameter.name, path, files.get(path)});
+    });
   }
-  return identity;
+  return found;
+}
+
+/// Gives the problem the copy of each pipe, while `resolved` and errors keep the user's path.
+std::unique_ptr<Problem> make_problem(const Registry& registry, Spec problem,
+                                      const std::vector<ProblemFile>& files, Spec& resolved) {
+  for (const ProblemFile& file : files) problem.set(file.parameter, file.content->path().string());
+  try {
+    std::unique_ptr<Problem> made = registry.make<Problem>(problem, {}, &resolved);
+    for (const ProblemFile& file : files)
+      if (file.content->path() != file.path) resolved.set(file.parameter, file.path);
+    return made;
+  } catch (InputError& error) {
+    std::string message = error.what();
+    for (const ProblemFile& file : files)
+      boost::replace_all(message, file.content->path().string(), file.path);
+    error = InputError(message, error.setting());  // in place, so that an Unsuited stays one
+    throw;
+  }
+}
+
+template <class Settings>
+Json identify(Identifier& identifier, const std::string& key, Settings settings,
+              const Json& values) {
+  Parameters parameters;
+  settings.declare(parameters);
+  return under(key, [&] { return identifier.settings(key, parameters, values); });
 }
 
 }  // namespace
@@ -149,7 +188,7 @@ struct Planner::Loaded {
   Facts facts;
   Json config;
   std::string identity;
-  std::vector<Origin> plugins;
+  Sources sources;
 };
 
 std::shared_ptr<const Planner::Loaded> Planner::load(const Spec& problem) {
@@ -158,11 +197,17 @@ std::shared_ptr<const Planner::Loaded> Planner::load(const Spec& problem) {
   if (kept) return kept;
   Loaded loaded;
   Spec resolved;
-  loaded.problem = registry_.make<Problem>(problem, {}, &resolved);
+  const std::vector<ProblemFile> files = files_of(registry_, problem, files_);
+  loaded.problem = make_problem(registry_, problem, files, resolved);
   loaded.facts = loaded.problem->facts();
+  check_facts(loaded.facts, loaded.problem->title);
   loaded.config = json_of(resolved);
-  loaded.identity =
-      hash_bytes(dump_json(identify(registry_, Kind::problem, resolved, loaded.plugins)));
+  loaded.identity = hash_bytes(
+      dump_json(Identifier(registry_, files_, loaded.sources)
+                    .component("problem", Kind::problem, resolved, loaded.problem->revision())));
+  for (const ProblemFile& file : files)
+    if (!file.content->untouched())
+      throw Failure(file.path + " was changed while it was being read; start again");
   return kept = std::make_shared<const Loaded>(std::move(loaded));
 }
 
@@ -178,7 +223,7 @@ Plan Planner::plan(const Json& request) {
   const std::shared_ptr<const Loaded> loaded = under("problem", [&] { return load(problem); });
   Plan plan{.problem_identity = loaded->identity,
             .request = request,
-            .plugins = loaded->plugins,
+            .sources = loaded->sources,
             .registry = &registry_,
             .problem = loaded->problem,
             .facts = loaded->facts};
@@ -196,11 +241,21 @@ Plan Planner::plan(const Json& request) {
   check_memory(plan);
   plan.config["budget"] = plan_budget(plan, section(preset, "budget"), section(request, "budget"));
 
-  plan.config["problem"] = loaded->identity;
-  plan.config["trainer"] = identify(registry_, Kind::trainer, plan.trainer, plan.plugins);
-  plan.identity = hash_bytes(dump_json(plan.config));
+  Identifier identifier(registry_, files_, plan.sources);
+  plan.identity = hash_bytes(
+      dump_json({{"problem", loaded->identity},
+                 {"network", identify(identifier, "network", plan.network, plan.config["network"])},
+                 {"budget", identify(identifier, "budget", plan.budget, plan.config["budget"])},
+                 {"trainer", under("trainer", [&] {
+                    return identifier.component("trainer", Kind::trainer, plan.trainer);
+                  })}}));
+  plan.plugins = plan.sources.plugins;
+  plan.family = registry_.find(Kind::trainer, trainer.name).traits.family;
+  if (request.contains("sources")) plan.warnings = plan.sources.compare(request["sources"]);
+
   plan.config["problem"] = loaded->config;
   plan.config["trainer"] = json_of(plan.trainer);
+  plan.config["sources"] = plan.sources.json();
   for (const Origin& plugin : plan.plugins) plan.config["plugins"].push_back(plugin.path);
   return plan;
 }

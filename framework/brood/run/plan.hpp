@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "brood/core/json.hpp"
+#include "brood/run/identity.hpp"
 #include "brood/sdk/registry.hpp"
 
 namespace brood {
@@ -29,12 +30,16 @@ struct Budget {
 struct Plan {
   /// The record's `config` without `seed`. Given back to Planner::plan, it gives the same plan.
   Json config;
-  /// A hash of the config, with files and plugins counted by their content and not by their paths.
+  /// A hash of the settings, and of the code and the data that they name.
   std::string identity;
   /// The same for the problem alone, without its network.
   std::string problem_identity;
   Json request;                 ///< As it was given.
   std::vector<Origin> plugins;  ///< Those that the plan uses.
+  Sources sources;
+  /// For people: the revisions that differ from those in the request's `sources`.
+  std::vector<std::string> warnings;
+  TrainerFamily family = TrainerFamily::other;
 
   const Registry* registry = nullptr;
   std::shared_ptr<const Problem> problem;
@@ -62,15 +67,19 @@ class Planner {
   ///      "trainer": {"name": "ga", "mutation": {"name": "gaussian", "sigma": 0.1}}}
   ///
   /// A component may also be text ("gaussian:sigma=0.1"). The request wins over its preset. `seed`
-  /// and `plugins` are allowed and are the caller's business. Throws InputError, whose setting() is
-  /// a path into the request, or Unsuited.
+  /// and `plugins` are allowed and are the caller's business. If it has `sources`, as a record's
+  /// config does, its files and its user code must be unchanged. Throws InputError, whose setting()
+  /// is a path into the request, or Unsuited.
   Plan plan(const Json& request);
+
+  InputFiles& files() { return files_; }
 
  private:
   struct Loaded;
   std::shared_ptr<const Loaded> load(const Spec& problem);
 
   const Registry& registry_;
+  InputFiles files_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const Loaded>> problems_;
 };

@@ -8,9 +8,9 @@
 #include <ctime>
 
 #include "brood/core/error.hpp"
-#include "brood/run/checkpoint.hpp"
 #include "brood/run/examiner.hpp"
 #include "brood/run/meter.hpp"
+#include "brood/run/trial_files.hpp"
 #include "brood/system/files.hpp"
 #include "brood/system/machine.hpp"
 
@@ -186,7 +186,7 @@ class Trial {
 Outcome run_here(const Plan& plan, std::uint64_t seed, const RunOptions& options) {
   Outcome outcome{.record = failed_record(plan, seed, "")};
   outcome.record["environment"]["threads"] = options.threads;
-  outcome.resumed = !options.checkpoint.empty() && std::filesystem::exists(options.checkpoint);
+  TrialFiles files(plan, seed, options);
 
   // What the trial throws fails the trial; what the checkpoint file throws is the caller's.
   std::optional<Trial> trial;
@@ -201,11 +201,11 @@ Outcome run_here(const Plan& plan, std::uint64_t seed, const RunOptions& options
     }
   };
 
-  std::string state =
-      outcome.resumed ? read_checkpoint(options.checkpoint, plan.trial_id(seed)) : "";
-  if (!attempt([&] { trial.emplace(plan, seed, options).start(std::exchange(state, {})); }))
-    return outcome;
-  for (bool over = false; attempt([&] { over = trial->advance(); });) {
+  std::string state = files.restore();
+  outcome.resumed = !state.empty();
+  const bool started =
+      attempt([&] { trial.emplace(plan, seed, options).start(std::exchange(state, {})); });
+  for (bool over = false; started && attempt([&] { over = trial->advance(); });) {
     if (over) {
       trial->record_effort(outcome.record);
       attempt([&] { trial->record_model(outcome); });
@@ -214,10 +214,11 @@ Outcome run_here(const Plan& plan, std::uint64_t seed, const RunOptions& options
     if (!options.checkpoint.empty()) {
       Archive saving;
       if (!attempt([&] { trial->archive(saving); })) break;
-      write_checkpoint(options.checkpoint, plan.trial_id(seed), saving.bytes());
+      files.save(saving.bytes());
     }
     if (trial->stop_requested()) return {.interrupted = true, .resumed = outcome.resumed};
   }
+  files.finish(outcome.record);
   return outcome;
 }
 
@@ -239,6 +240,8 @@ Json failed_record(const Plan& plan, std::uint64_t seed, const std::string& erro
               {"error", error},
               {"seed", seed},
               {"solvable", false}};
+  record["family"] = name_of(plan.family);
+  record["user_code"] = plan.sources.user_code;
   record["config"] = plan.config;
   record["config"]["seed"] = seed;
   for (const char* key : {"evaluations", "iterations", "seconds", "cpu_seconds"}) record[key] = 0;

@@ -33,6 +33,11 @@ struct RunOptions {
   const std::atomic<bool>* stop = nullptr;
   /// Called each time the model is examined.
   std::function<void(const Progress&)> observer{};
+  /// Told of trouble that the run survives. By default the message goes to standard error.
+  std::function<void(const std::string&)> warn{};
+  /// If a file that the plan names is edited during the run: warn, and say so in the record,
+  /// instead of throwing. The result must then not be stored under the trial's id.
+  bool survive_edits = false;
 };
 
 struct Outcome {
@@ -46,8 +51,8 @@ struct Outcome {
   std::string encoding;  ///< Dataset::encoding.
 };
 
-/// Runs one trial. Throws Failure if a checkpoint cannot be written, and InputError if one cannot
-/// be read or belongs to another trial.
+/// Runs one trial. Throws Failure if a file that the plan names is edited, and InputError if the
+/// checkpoint cannot be read or belongs to another trial.
 Outcome run(const Plan& plan, std::uint64_t seed, const RunOptions& options = {});
 
 /// The record of a trial that failed before it had any result.

@@ -21,6 +21,8 @@ class Component {
   /// Third: checks the values together, throwing InputError or Unsuited, and derives or loads what
   /// depends on them. After this the parameters never change.
   virtual void prepare(const Facts& facts) = 0;
+  /// For a problem whose revision depends on what prepare() read, in place of Traits::revision.
+  virtual int revision() const { return 1; }
 
   std::string title;  ///< "mutation gaussian", for messages.
 };
@@ -40,6 +42,10 @@ class Wrapped : public Interface {
   }
   void prepare([[maybe_unused]] const Facts& facts) override {
     if constexpr (requires { &T::prepare; }) self.prepare(facts);
+  }
+  int revision() const override {
+    if constexpr (requires { int{self.revision()}; }) return self.revision();
+    return 1;
   }
 
  protected:
