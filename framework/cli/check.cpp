@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "brood/plugins/subjects.hpp"
+#include "brood/plugins/components_to_check.hpp"
 #include "cli/plugin_options.hpp"
 
 namespace brood::cli {
@@ -34,7 +34,7 @@ int check(const Arguments& arguments) {
 
   Registry registry = registry_with_plugins(given);
   bool all_kept = true;
-  for (const auto& [kind, spec] : subjects_named(registry, names)) {
+  for (const auto& [kind, spec] : components_to_check(registry, names)) {
     fmt::print("{} {}\n", name_of(kind), spec.name);
     all_kept &= check_component(registry, kind, spec, print);
   }

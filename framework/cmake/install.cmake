@@ -2,8 +2,8 @@
 # by relative paths, so the library's folder is lib/ on every system and a prefix can be moved.
 include(CMakePackageConfigHelpers)
 
-set_target_properties(brood PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-                                       INSTALL_RPATH_USE_LINK_PATH ON)
+# No release promises its binary interface to the next, so each has a library name of its own.
+set_target_properties(brood PROPERTIES SOVERSION ${PROJECT_VERSION} INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(brood_program PROPERTIES EXPORT_NAME program INSTALL_RPATH $ORIGIN/../lib
                                                INSTALL_RPATH_USE_LINK_PATH ON)
 add_executable(brood::program ALIAS brood_program)
@@ -11,8 +11,7 @@ add_executable(brood::program ALIAS brood_program)
 target_compile_options(brood INTERFACE -ffp-contract=off)
 
 install(TARGETS brood brood_program EXPORT brood RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
-install(DIRECTORY brood DESTINATION include FILES_MATCHING PATTERN *.hpp PATTERN operators EXCLUDE)
-install(FILES ${PROJECT_BINARY_DIR}/include/brood/sdk/headers_hash.hpp DESTINATION include/brood/sdk)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/brood DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/slurm DESTINATION share/brood)
 install(DIRECTORY scaffolds ${PROJECT_SOURCE_DIR}/experiments DESTINATION share/brood
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
@@ -22,7 +21,8 @@ foreach(file README.md CHANGELOG.md CITATION.cff LICENSE)
 endforeach()
 
 install(EXPORT brood NAMESPACE brood:: FILE brood-targets.cmake DESTINATION lib/cmake/brood)
-write_basic_package_version_file(brood-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Source code that was written for an earlier release still builds.
+write_basic_package_version_file(brood-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/brood-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/brood-config-version.cmake
         DESTINATION lib/cmake/brood)
 

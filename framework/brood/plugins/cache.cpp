@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -57,7 +58,7 @@ class FolderLock {
 };
 
 /// The folder for the source as it is now.
-fs::path slot_of(const fs::path& source) {
+fs::path entry_folder(const fs::path& source) {
   return cache_folder() / hash_bytes(compiler_identity() + hash_file(source));
 }
 
@@ -69,32 +70,40 @@ BuiltPlugin locate(const fs::path& source, const std::vector<std::string>& inclu
     hashes += fs::is_regular_file(header) ? hash_file(header) : "missing";
   }
   const std::string hash = hash_bytes(hashes);
-  return {slot_of(source) / (hash + ".so"), hash};
+  return {entry_folder(source) / (hash + ".so"), hash};
 }
 
 std::optional<BuiltPlugin> find_built(const fs::path& source) {
-  std::ifstream list(slot_of(source) / "includes");
+  std::ifstream list(entry_folder(source) / "includes");
   if (!list) return std::nullopt;
   std::vector<std::string> includes;
   for (std::string line; std::getline(list, line);) includes.push_back(line);
+  // A header that was absent last time, and so is not on the list, may be there now.
+  const auto asks_for_headers = [&](const fs::path& name) {
+    const fs::path file = source.parent_path() / name;
+    return fs::is_regular_file(file) &&
+           read_file(file).find("__has_include(\"") != std::string::npos;
+  };
+  if (asks_for_headers(source.filename()) || std::ranges::any_of(includes, asks_for_headers))
+    return std::nullopt;
   const BuiltPlugin built = locate(source, includes);
   return is_whole_library(built.library) ? std::optional(built) : std::nullopt;
 }
 
-BuiltPlugin compile_into(const fs::path& slot, const fs::path& source) {
+BuiltPlugin compile_into(const fs::path& folder, const fs::path& source) {
   const std::vector<std::string> includes = local_includes(source);
   BuiltPlugin built = locate(source, includes);
   if (!is_whole_library(built.library)) {
-    const fs::path draft = slot / fmt::format("{:08x}.tmp", std::random_device()());
-    compile_plugin(source, draft);
-    const std::string bytes = read_file(draft);
-    fs::remove(draft);
-    // Otherwise new code would be filed for good under the hash of the old.
-    if (built.library.parent_path() != slot || locate(source, includes).hash != built.hash)
+    const fs::path temporary = folder / fmt::format("{:08x}.tmp", std::random_device()());
+    compile_plugin(source, temporary);
+    const std::string bytes = read_file(temporary);
+    fs::remove(temporary);
+    // If a file was saved meanwhile, the library may not be what its hash says.
+    if (built.library.parent_path() != folder || locate(source, includes).hash != built.hash)
       throw Failure(source.string() + ": it changed while it was being compiled; run this again");
     write_file(built.library, bytes);
   }
-  write_file(slot / "includes", fmt::format("{}", fmt::join(includes, "\n")));
+  write_file(folder / "includes", fmt::format("{}", fmt::join(includes, "\n")));
   return built;
 }
 
@@ -102,10 +111,10 @@ BuiltPlugin compile_into(const fs::path& slot, const fs::path& source) {
 
 BuiltPlugin build_plugin(const fs::path& source) {
   if (const auto built = find_built(source)) return *built;
-  const fs::path slot = slot_of(source);
-  const FolderLock lock(slot);
+  const fs::path folder = entry_folder(source);
+  const FolderLock lock(folder);
   if (const auto built = find_built(source)) return *built;
-  return compile_into(slot, source);
+  return compile_into(folder, source);
 }
 
 }  // namespace brood

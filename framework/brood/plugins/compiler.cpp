@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <sstream>
 
 #include "brood/core/error.hpp"
 #include "brood/core/process.hpp"
@@ -16,6 +18,18 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path include_folder() { return installation() / "include"; }
+
+/// The folders of headers that the environment adds, such as those of a cluster's modules.
+std::vector<std::string> environment_includes() {
+  std::vector<std::string> folders;
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    const char* value = std::getenv(variable);
+    std::istringstream list(value != nullptr ? value : "");
+    for (std::string folder; std::getline(list, folder, ':');)
+      folders.push_back(fs::absolute(folder.empty() ? "." : folder));
+  }
+  return folders;
+}
 
 // The arithmetic flags are those of the built-in components, so a file gives the same bits either
 // way. None names a CPU: the nodes of a cluster share one cache. Hidden symbols let two plugins use
@@ -73,13 +87,26 @@ std::vector<std::string> words_of_rule(const std::string& rule) {
 }  // namespace
 
 std::string compiler_identity() {
-  return fmt::format("{}; {}; {}", BROOD_STAMP, BROOD_CXX_BUILD,
-                     fmt::join(compiler_command(), " "));
+  return fmt::format("{}; {}; {}; {}", BROOD_STAMP, BROOD_CXX_BUILD,
+                     fmt::join(compiler_command(), " "), fmt::join(environment_includes(), ":"));
 }
 
 std::vector<std::string> local_includes(const fs::path& source) {
-  const std::vector<std::string> words =
-      words_of_rule(run_compiler(source, {"-w", "-MM", "-MT", "plugin"}));
+  const auto files_read = [&](const char* option) {
+    return words_of_rule(run_compiler(source, {"-w", option, "-MT", "plugin"}));
+  };
+  std::vector<std::string> words = files_read("-MM");
+  // -MM leaves out the system's headers, and counts those of CPLUS_INCLUDE_PATH among them.
+  if (const std::vector<std::string> folders = environment_includes(); !folders.empty())
+    for (const std::string& header : files_read("-M")) {
+      const auto holds_it = [&](const fs::path& folder) {
+        return fs::weakly_canonical(fs::absolute(header))
+            .native()
+            .starts_with((fs::weakly_canonical(folder) / "").native());
+      };
+      if (std::ranges::any_of(folders, holds_it) && std::ranges::count(words, header) == 0)
+        words.push_back(header);
+    }
   // The rule is "plugin: SOURCE HEADER...", and a header's path starts with the source's folder.
   const std::string folder = fs::path(words.at(1)).remove_filename();
   const std::string own_headers = include_folder() / "brood/";

@@ -12,8 +12,8 @@ namespace brood {
 /// Text that differs whenever compile_plugin() could make another library from the same files.
 std::string compiler_identity();
 
-/// The user's own headers that a source includes, directly or not. Each is relative to the source's
-/// folder, unless it was included by an absolute path.
+/// The headers that a source includes, directly or not, apart from brood's and the system's. Each
+/// is relative to the source's folder, unless it was included by an absolute path.
 std::vector<std::string> local_includes(const std::filesystem::path& source);
 
 void compile_plugin(const std::filesystem::path& source, const std::filesystem::path& library);

@@ -15,7 +15,8 @@ namespace {
 
 using Type = Parameter::Type;
 
-// Three unlike runs: a default that differs between them follows the problem.
+// A small regression, a large classification and a control task. A default that differs between
+// them depends on the problem.
 std::vector<Facts> sample_runs() {
   const Facts small{.differentiable = true, .rows = 100, .weights = 300};
   const Facts large{.inputs = 800,
@@ -50,7 +51,7 @@ Json describe(const Parameter& parameter) {
 
 Json parameters_for(const Registry::Entry& entry, const Facts& facts) {
   const std::unique_ptr<Component> component = entry.create();
-  // Problems are what facts come from.
+  // A problem states the facts, so it is given none.
   component->adapt(entry.kind == Kind::problem ? Facts{} : facts);
   Parameters parameters;
   component->declare(parameters);
@@ -130,7 +131,9 @@ Json listing(const std::vector<Registry::Entry>& entries) {
     all.push_back({{"kind", name_of(entry.kind)},
                    {"name", entry.name},
                    {"summary", entry.summary},
+                   {"revision", entry.traits.revision},
                    {"parameters", parameters_of(entry)}});
+    if (entry.kind == Kind::trainer) all.back()["family"] = name_of(entry.traits.family);
     if (!entry.origin.path.empty()) all.back()["plugin"] = entry.origin.path;
   }
   return all;

@@ -16,9 +16,9 @@ Kind kind_named(const std::string& name);
 std::vector<Registry::Entry> sorted_entries(const Registry& registry,
                                             std::optional<Kind> kind = std::nullopt);
 
-/// An array with each entry's `kind`, `name`, `summary`, `parameters` and, if it has one, `plugin`.
-/// A parameter has `adapts` set if its default follows the problem; `default` is then its value for
-/// a small regression.
+/// An array with each entry's `kind`, `name`, `summary`, `revision`, `parameters` and, where they
+/// apply, `family` and `plugin`. A parameter has `adapts` set if its default follows the problem;
+/// `default` is then its value for a small regression.
 Json listing(const std::vector<Registry::Entry>& entries);
 
 /// A listing for a terminal.

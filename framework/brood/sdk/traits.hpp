@@ -23,15 +23,21 @@ struct Traits {
   bool reads_data_option = false;
 };
 
-/// An ordinary member that happens to have one of these names is not a trait.
+/// The address of a static constant that converts to Trait. An ordinary member or a method that
+/// happens to have a trait's name is no trait.
+template <class Address, class Trait>
+concept TraitAddress =
+    std::is_pointer_v<Address> && std::is_const_v<std::remove_pointer_t<Address>> &&
+    std::is_convertible_v<std::remove_pointer_t<Address>, Trait>;
+
 template <class T>
-constexpr Traits traits_of() {
+Traits traits_of() {
   Traits traits;
-  if constexpr (requires { typename std::integral_constant<int, T::revision>; })
+  if constexpr (requires { requires TraitAddress<decltype(&T::revision), int>; })
     traits.revision = T::revision;
-  if constexpr (requires { typename std::integral_constant<TrainerFamily, T::family>; })
+  if constexpr (requires { requires TraitAddress<decltype(&T::family), TrainerFamily>; })
     traits.family = T::family;
-  if constexpr (requires { typename std::bool_constant<T::reads_data_option>; })
+  if constexpr (requires { requires TraitAddress<decltype(&T::reads_data_option), bool>; })
     traits.reads_data_option = T::reads_data_option;
   return traits;
 }

@@ -1,4 +1,4 @@
-#include "brood/plugins/subjects.hpp"
+#include "brood/plugins/components_to_check.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -10,41 +10,41 @@
 namespace brood {
 namespace {
 
-using Subjects = std::vector<std::pair<Kind, Spec>>;
+using Components = std::vector<std::pair<Kind, Spec>>;
 
-/// A name has neither a dot nor a slash, though the values after it may.
+/// "mine.cpp" is a path, and "gaussian:sigma=0.1" is not.
 bool is_path(const std::string& word) { return word.find_first_of("./") < word.find('='); }
 
-Subjects subjects_in(Registry& registry, const std::filesystem::path& plugin) {
+Components components_in(Registry& registry, const std::filesystem::path& plugin) {
   load_plugin(registry, plugin);
   Registry own;
   load_plugin(own, plugin);
-  Subjects subjects;
+  Components components;
   for (const Registry::Entry& entry : own.entries())
-    subjects.emplace_back(entry.kind, Spec{entry.name, {}});
-  return subjects;
+    components.emplace_back(entry.kind, Spec{entry.name, {}});
+  return components;
 }
 
 }  // namespace
 
-Subjects subjects_named(Registry& registry, const std::vector<std::string>& words) {
+Components components_to_check(Registry& registry, const std::vector<std::string>& words) {
   if (is_path(words.front())) {
-    Subjects subjects;
+    Components components;
     for (const std::string& word : words)
-      std::ranges::move(subjects_in(registry, word), std::back_inserter(subjects));
-    return subjects;
+      std::ranges::move(components_in(registry, word), std::back_inserter(components));
+    return components;
   }
   const Spec spec = parse_spec(words.back());
   if (words.size() == 2) return {{registry.find(kind_named(words.front()), spec.name).kind, spec}};
 
-  Subjects subjects;
+  Components components;
   std::vector<std::string> names;
   for (const Registry::Entry& entry : registry.entries()) {
     names.push_back(entry.name);
-    if (entry.name == spec.name) subjects.emplace_back(entry.kind, spec);
+    if (entry.name == spec.name) components.emplace_back(entry.kind, spec);
   }
-  if (subjects.empty()) throw InputError(unknown_name("component", spec.name, names));
-  return subjects;
+  if (components.empty()) throw InputError(unknown_name("component", spec.name, names));
+  return components;
 }
 
 }  // namespace brood
