@@ -135,8 +135,6 @@ int train(const Arguments& arguments) {
   po::variables_map given;
   parse(arguments, usage, options, given);
   how.threads = apply_machine_options(given);
-  const FileKind model_kind{"a model", is_model};
-  if (!out.empty()) check_output(out, model_kind);
 
   const SavedRun saved = config.empty() ? SavedRun() : read_saved_run(config);
   if (given.count("plugin") == 0) refuse_named_plugins(saved.config, config);
@@ -152,7 +150,7 @@ int train(const Arguments& arguments) {
                                                   : "brood-" + plan.trial_id(seed) + ".checkpoint";
   std::vector<fs::path> in_use = inputs_of(plan, config);
   in_use.push_back(how.checkpoint);
-  if (!out.empty()) check_output(out, model_kind, in_use);
+  if (!out.empty()) check_output(out, {"a model", is_model}, in_use);
 
   how.stop = &stop_on_signals();
   tell(account_of(plan));

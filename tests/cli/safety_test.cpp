@@ -100,6 +100,17 @@ TEST_CASE("a config does not run the code that it names") {
   check_refused(sandbox, "brood train --config c.json --plugin their*", "#error compiled");
 }
 
+TEST_CASE("a config that is doubtful is refused with the place") {
+  const Sandbox sandbox;
+  const auto check = [&](const std::string& text, const std::string& cause) {
+    sandbox.write("c.json", text);
+    check_refused(sandbox, "brood train --config c.json", "c.json: " + cause);
+  };
+  check(R"({"seed": 2, "problem": {"name": "xor"}, "seed": 1})", "\"seed\" is given twice");
+  check(R"({"problem": "xor", "network": {"hidden": null}})", "network.hidden: null");
+  check(std::string("\xFF\xFE{\0}\0", 6), "not JSON, as it has NUL bytes; if it is UTF-16");
+}
+
 TEST_CASE("what is past a limit is refused with that limit") {
   const Sandbox sandbox;
   sandbox.write("deep.json", std::string(100'000, '['));

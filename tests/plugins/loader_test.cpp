@@ -186,6 +186,8 @@ TEST_CASE("what is not a usable plugin is refused with its name and the way out"
   sandbox.write("typo.cpp", "int one() {\n  return onne;\n}\n");
   sandbox.write("lost.cpp", "#include \"gone.hpp\"\n");
   sandbox.write("plain.cpp", "int one() { return 1; }\n");
+  sandbox.write("upper.CC", "int one() { return 1; }\n");
+  sandbox.write("wide.cpp", std::string("\xFF\xFEi\0n\0t\0", 8));
   sandbox.write("text.so", "hello\n");
   sandbox.write("empty.so", "");
   sandbox.write("folder.cpp/file", "");
@@ -202,6 +204,8 @@ TEST_CASE("what is not a usable plugin is refused with its name and the way out"
       {"typo.cpp", "typo.cpp:2:"},
       {"lost.cpp", "gone.hpp"},
       {"plain.cpp", "needs BROOD_PLUGIN"},
+      {"upper.CC", "needs BROOD_PLUGIN"},
+      {"wide.cpp", "UTF-16"},
       {"text.so", "shared library"},
       {"empty.so", "shared library"},
       {"cut.so", "whole shared library"},

@@ -30,17 +30,26 @@ Value value_of(const Json& json) {
   if (json.is_number()) return json.get<double>();
   if (json.is_string()) return json.get<std::string>();
   if (json.is_array()) {
+    constexpr std::size_t longest_list = 1'000'000;
+    if (json.size() > longest_list)
+      throw InputError(fmt::format("a list has more than {} values", longest_list));
     std::vector<Value> list;
     for (const Json& item : json) list.push_back(value_of(item));
     return list;
   }
-  if (!json.is_object()) throw InputError("null is not a setting's value");
+  if (!json.is_object())
+    throw InputError("null is not a setting's value; leave the setting out for its default");
   Spec spec;
   for (const auto& [key, item] : json.items()) {
-    if (key == "name")
-      spec.name = to_text(value_of(item));
-    else
-      spec.set(key, value_of(item));
+    try {
+      if (key == "name")
+        spec.name = to_text(value_of(item));
+      else
+        spec.set(key, value_of(item));
+    } catch (InputError& error) {
+      error.under(key);
+      throw;
+    }
   }
   return spec;
 }

@@ -54,7 +54,7 @@ fs::path as_argument(const fs::path& source) {
 
 std::string run_compiler(const fs::path& source, const std::vector<std::string>& arguments) {
   std::vector<std::string> command = compiler_command();
-  command.insert(command.end(), {"-I", include_folder(), as_argument(source)});
+  command.insert(command.end(), {"-I", include_folder(), "-xc++", as_argument(source)});
   command.insert(command.end(), arguments.begin(), arguments.end());
   ProcessResult result;
   try {
@@ -119,7 +119,7 @@ std::vector<std::string> local_includes(const fs::path& source) {
 }
 
 void compile_plugin(const fs::path& source, const fs::path& library) {
-  run_compiler(source, {"-shared", "-Wl,--no-undefined", library_file(), "-o", library});
+  run_compiler(source, {"-shared", "-Wl,--no-undefined", "-xnone", library_file(), "-o", library});
 }
 
 }  // namespace brood

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 #include <mutex>
 
@@ -17,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_source(const fs::path& path) {
-  const std::string extension = path.extension();
+  const std::string extension = boost::to_lower_copy(path.extension().string());
   return extension == ".cpp" || extension == ".cc" || extension == ".cxx";
 }
 
@@ -68,8 +69,11 @@ void with_path_in_errors(const std::string& path, const Work& work) {
 void load_plugin(Registry& registry, const fs::path& path) {
   constexpr std::uint64_t largest_source = 256 * megabyte;
   if (fs::is_other(path)) throw InputError(path.string() + ": not a regular file");
-  // Names the cause for a file that is missing, unreadable or a folder.
-  read_pieces(path, is_source(path) ? largest_source : no_size_limit, [](std::string_view) {});
+  // Reading it here gives a plainer cause than the compiler or dlopen would.
+  read_pieces(path, is_source(path) ? largest_source : no_size_limit, [&](std::string_view piece) {
+    if (is_source(path) && piece.find('\0') != std::string_view::npos)
+      throw InputError(path.string() + ": it has NUL bytes; if it is UTF-16, save it as UTF-8");
+  });
   if (is_source(path)) {
     const BuiltPlugin built = build_plugin(path);
     return load_plugin(registry, {path, built.hash}, built.library);

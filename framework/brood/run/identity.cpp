@@ -116,7 +116,9 @@ Json Identifier::component(const std::string& key, Kind kind, const Spec& resolv
 Json Identifier::settings(const std::string& key, const Parameters& parameters, Json values,
                           bool read_by_trials) {
   for (const Parameter& parameter : parameters.all()) {
-    if (!values.contains(parameter.name)) continue;
+    const bool counts_as_it_is = !parameter.neutral && parameter.type != Parameter::Type::file &&
+                                 parameter.type != Parameter::Type::component;
+    if (counts_as_it_is || !values.contains(parameter.name)) continue;
     const Value value = value_of(values[parameter.name]);
     const std::string inner_key = key + "." + parameter.name;
     try {
