@@ -22,7 +22,7 @@ TEST_CASE("neither the model nor the checkpoint replaces a file of another kind"
   const Sandbox sandbox;
   REQUIRE(sandbox.shell(copy_rows + train + "--json --out model.json >record.json").status == 0);
   const std::string before = sandbox.shell("cksum *").out;
-  for (const std::string file : {"rows.csv", "record.json"}) {
+  for (const char* file : {"rows.csv", "record.json"}) {
     check_refused(sandbox, train + "--out " + file, "not a model");
     check_refused(sandbox, train + "--checkpoint " + file, "not a checkpoint");
   }
