@@ -4,7 +4,7 @@
 
 #include "brood/core/random.hpp"
 #include "brood/statistics/comparison.hpp"
-#include "brood/statistics/summary.hpp"
+#include "brood/statistics/intervals.hpp"
 
 namespace brood {
 namespace {
@@ -16,12 +16,11 @@ std::vector<double> scores(std::size_t count, std::uint64_t seed) {
   return values;
 }
 
-/// A report makes up to three for each configuration, which is most of its arithmetic.
+/// A report makes one or two for each configuration, which is most of its arithmetic.
 void report_bootstrap(benchmark::State& state) {
   const std::vector<double> values = scores(state.range(0), 1);
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(
-        statistics::bootstrap_interval(values, statistics::interquartile_mean));
+    benchmark::DoNotOptimize(statistics::interquartile_mean_interval(values));
 }
 BENCHMARK(report_bootstrap)->Arg(20)->Arg(1000)->Unit(benchmark::kMicrosecond);
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -18,7 +20,7 @@ name = "adam"
 
 }  // namespace
 
-TEST_CASE("A sweep becomes a whole report folder that names nobody and deletes nothing") {
+TEST_CASE("A sweep becomes a whole report folder that names nobody") {
   const testing::Sandbox sandbox;
   std::string rows = "x,y\n";
   for (int i = 0; i < 50; ++i)
@@ -31,14 +33,57 @@ TEST_CASE("A sweep becomes a whole report folder that names nobody and deletes n
   INFO(result.err);
   REQUIRE(result.status == 0);
   CHECK_THAT(result.out, has_text("On xor, ") && has_text("report/index.html"));
-  CHECK_THAT(
-      sandbox.read("report/comparisons.csv"),
-      has_text("problem,a,b,metric,test,p_value,p_adjusted,a12") && has_text(",test.r2,wilcoxon,"));
+  CHECK_THAT(sandbox.read("report/comparisons.csv"),
+             has_text("problem,a,b,metric,test,p_value,p_adjusted,a12") &&
+                 has_text(",test.r2,corrected-t"));
   CHECK_THAT(sandbox.read("report/report.md"),
              has_text("brood sweep study.toml --out results") && has_text("| population | 16 |") &&
                  has_text("1 to 6") && has_text("data = 'line.csv'"));
   CHECK(sandbox.shell("grep -rlIE 'private|brood-test-|Ada\\.' report").out.empty());
   CHECK(sandbox.read("report/figures/mine.svg") == "mine");
+}
+
+TEST_CASE("No folder of a data file reaches a report, and files of one name stay apart") {
+  const testing::Sandbox sandbox;
+  std::string rows = "x,y\n";
+  for (int i = 0; i < 50; ++i) rows += fmt::format("{},{}\n", i * 7 % 23, i * 7 % 23 + i * 0.01);
+  const std::string absolute = sandbox.write("Ada Byron/one/line.csv", rows);
+  sandbox.write("Ada Byron/two/line.csv", rows + "1,1\n");
+  sandbox.write("Ada Byron/plain", rows + "2,2\n");
+  sandbox.write("study.toml", "seeds = 2\nbudget = { evaluations = 100 }\n[[problem]]\ndata = ['" +
+                                  absolute + "', 'Ada Byron/two/line.csv', './Ada Byron/plain']\n");
+  REQUIRE(sandbox.shell("brood sweep study.toml --out r && brood report r").status == 0);
+  CHECK(sandbox.shell("grep -rlaiE 'byron|brood-test-|two/' report; find report -iname '*byron*'")
+            .out.empty());
+  CHECK(sandbox.shell("ls report/tables/ranking-* | wc -l").out == "3\n");
+}
+
+TEST_CASE("A report replaces an earlier one, and nothing of the user's") {
+  const testing::Sandbox sandbox;
+  sandbox.write("two.toml", study);
+  sandbox.write("one.toml",
+                "seeds = 2\nbudget = { evaluations = 100 }\n[[problem]]\nname = 'sine'");
+  REQUIRE(sandbox
+              .shell(R"(set -e
+    for s in one two; do brood sweep $s.toml --out $s; done
+    brood report two
+    cp report/tables/comparisons-xor.tex report/tables/mine.tex
+    echo '% mine' >>report/tables/ranking-xor.tex
+    brood report one && brood report one --out fresh)")
+              .status == 0);
+  CHECK(sandbox.shell("diff -rq -x '*.pdf' report fresh").out ==
+        "Only in report: edited\nOnly in report/tables: mine.tex\n");
+  CHECK(sandbox.shell("ls report/figures | grep -c xor").out == "0\n");
+  CHECK_THAT(sandbox.read("report/edited/ranking-xor.tex"), has_text("% mine"));
+
+  for (const std::string name :
+       {"summary.csv", "index.html", "report.md", "figures/scores-sine.svg"}) {
+    sandbox.write("own/" + name, "mine");
+    const auto refused = sandbox.brood("report one --out own");
+    CHECK(refused.status == 2);
+    CHECK_THAT(refused.err, has_text(name));
+    CHECK(sandbox.shell("cat $(find own -type f); rm -r own").out == "mine");
+  }
 }
 
 TEST_CASE("Half a sweep is reported as unfinished, and its shards together as whole") {

@@ -4,6 +4,7 @@
 #include "brood/report/anonymous.hpp"
 #include "brood/report/figures/axis.hpp"
 #include "brood/report/report.hpp"
+#include "brood/report/wording.hpp"
 #include "brood/system/files.hpp"
 #include "report/records.hpp"
 #include "support/catch.hpp"
@@ -19,8 +20,8 @@ using testing::Sandbox;
 std::vector<Json> awkward_records() {
   std::vector<testing::Runs> all;
   for (const char* problem : {"wine_$1 & <i>", "Ωμέγα"})
-    for (const char* label :
-         {"</script><b>&#x;", "=1+1, \"50%\" a_b", "`touch ran` it's @x\\", "[*] 変異|σ ðą~^{\n#"})
+    for (const char* label : {"</script><b>&#x;", "=1+1, \"50%\" a_b", "`touch ran` it's @x\\",
+                              "'tuned' GA", "[*] 変異|σ ðą~^{\n#"})
       for (const int size : {1, 2})
         for (const char* kind : {"x", "$'<&"})
           all.push_back({.label = label + std::to_string(size) + kind,
@@ -69,12 +70,14 @@ TEST_CASE("Every kind of figure is drawn with its data, and labels run no comman
   if (skipped_without("gnuplot")) return;
   const Sandbox& sandbox = awkward_report();
   for (const char* kind : {"scores", "convergence", "time", "diversity", "success", "effects",
-                           "importance", "map1", "critical"})
+                           "importance", "map1", "mean"})
     for (const char* ending : {"svg", "pdf", "csv", "gp"}) {
       CAPTURE(kind, ending);
       CHECK(sandbox.shell(std::string("ls out/figures/") + kind + "-*." + ending).status == 0);
     }
   CHECK_THAT(sandbox.read("out/figures/scores-wine-1-i.svg"), has_text("`touch ran` it's @x\\"));
+  CHECK_THAT(sandbox.read("out/figures/scores-wine-1-i.svg"),
+             has_text("'tuned' GA") && has_text("\"50%\""));
   CHECK_FALSE(fs::exists(sandbox / "out/figures/ran"));
 }
 
@@ -122,7 +125,7 @@ TEST_CASE("In Chromium the page logs no error, requests nothing, shows its figur
       const ranks = [...table.tBodies[0].rows].map(row => Number(row.cells[0].textContent));
       console.log("broken=" + [...document.images].filter(image => !image.naturalWidth).length,
                   "requests=" + performance.getEntriesByType("resource").length,
-                  "sorted=" + ranks.every((rank, i) => i === 0 || rank < ranks[i - 1]),
+                  "sorted=" + ranks.every((rank, i) => i === 0 || rank <= ranks[i - 1]),
                   "fits=" + (document.documentElement.scrollWidth <= innerWidth));
     });</script>)");
   const auto result = sandbox.shell(
@@ -145,10 +148,12 @@ TEST_CASE("The same records in another order give the same files") {
 
 TEST_CASE("Paths lose their folders, and experiment files their comments") {
   CHECK(without_folders("/home/Ada Byron/x.csv: a / b, 1/2") == "x.csv: a / b, 1/2");
-  CHECK(without_folders("in \"../../ada/x.csv\" or ~ada/y") == "in \"x.csv\" or y");
+  CHECK(without_folders("in \"../../ada/x.csv\" or ~ada/y.z") == "in \"x.csv\" or y.z");
+  CHECK(without_folders("a=/ada/x.csv b=ada/y.csv.gz in km/h") == "a=x.csv b=y.csv.gz in km/h");
+  CHECK(without_folders("no folder '/home/ada'") == "no folder '(path)'");
   CHECK(anonymous_toml("\xEF\xBB\xBF# By Ada\r\nlabel = 'a # b' # Ada's\r\n  # more\r\n"
-                       "data = [\"/home/ada/x.csv\", \"data/\\\"y.csv\"]\r\n") ==
-        "label = 'a # b'\ndata = [\"x.csv\", \"data/\\\"y.csv\"]");
+                       "data = [\"/home/ada/x.csv\", \"data/y.csv\"]\r\n") ==
+        "label = 'a # b'\ndata = [\"x.csv\", \"y.csv\"]");
 }
 
 TEST_CASE("Numbers are rounded as people write them") {

@@ -11,7 +11,12 @@ namespace {
 Json record_of(const Runs& runs, std::uint64_t seed) {
   const std::string hash = hash_bytes(runs.label + runs.problem);
   Random random(seed, Purpose::statistics, std::stoul(hash.substr(0, 8), nullptr, 16));
-  Json record = {{"status", "ok"},
+  Json record = {{"format", 2},
+                 {"status", "ok"},
+                 {"family", runs.trainer == "ga"            ? "genetic"
+                            : runs.trainer.ends_with("_es") ? "strategy"
+                                                            : "gradient"},
+                 {"directions", {{"accuracy", "higher"}, {"loss", "lower"}}},
                  {"problem", runs.problem},
                  {"label", runs.label},
                  {"method", runs.method.empty() ? runs.label : runs.method},
@@ -21,6 +26,8 @@ Json record_of(const Runs& runs, std::uint64_t seed) {
                  {"evaluations", runs.budget},
                  {"cpu_seconds", runs.budget / 1e4},
                  {"solvable", false}};
+  if (runs.plugin) record["user_code"] = {"trainer.mutation"};
+  record["config"]["problem"]["name"] = runs.problem;
   record["config"]["trainer"] = runs.varied;
   record["config"]["trainer"]["name"] = runs.trainer;
   record["config"]["budget"]["evaluations"] = runs.budget;
@@ -61,9 +68,9 @@ void train_only(Json& record, double solved_at, double loss) {
   record["solved_at"] = solved_at > 0 ? Json(solved_at) : Json();
 }
 
-report::Study study_of(const std::vector<Json>& records, const std::vector<StudyInfo>& infos) {
-  report::Collector collector;
-  for (const Json& record : records) collector.add(record);
+store::Results study_of(const std::vector<Json>& records, const std::vector<StudyInfo>& infos) {
+  store::Collector collector;
+  for (const Json& record : records) collector.add(record.get<records::Record>());
   return std::move(collector).finish(infos);
 }
 

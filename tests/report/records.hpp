@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "brood/core/json.hpp"
-#include "brood/report/collector.hpp"
+#include "brood/store/collector.hpp"
 
 namespace brood::testing {
 
@@ -22,6 +22,7 @@ struct Runs {
   std::string stage = "main";
   double budget = 1000;
   Json varied = Json::object();
+  bool plugin = false;  ///< Whether it runs the user's own code.
 };
 
 std::vector<Json> records_of(const std::vector<Runs>& all);
@@ -32,6 +33,6 @@ void fail(Json& record, const std::string& error = "diverged");
 /// Turns a record into one of a problem with training rows alone. 0 stands for never solved.
 void train_only(Json& record, double solved_at, double loss);
 
-report::Study study_of(const std::vector<Json>& records, const std::vector<StudyInfo>& infos = {});
+store::Results study_of(const std::vector<Json>& records, const std::vector<StudyInfo>& infos = {});
 
 }  // namespace brood::testing

@@ -19,8 +19,8 @@ class Cases {
     all_[place->second].problems.push_back(analysis.problem->name);
   }
 
-  void report(const std::string& title, const std::string& advice, std::vector<Text>& out) const {
-    constexpr std::size_t most = 8;
+  void report(const std::string& title, const std::string& advice, std::size_t most,
+              std::vector<Text>& out) const {
     if (all_.empty()) return;
     Text& text = out.emplace_back(Text("{}", {strong(title)}));
     for (std::size_t i = 0; i < std::min(all_.size(), most); ++i) {
@@ -28,7 +28,7 @@ class Cases {
       text.spans.insert(text.spans.end(), all_[i].text.spans.begin(), all_[i].text.spans.end());
     }
     if (all_.size() > most) text.add(" So too in {}.", {counted(all_.size() - most, "more case")});
-    text.add(" " + advice);
+    if (!advice.empty()) text.add(" " + advice);
   }
 
  private:
@@ -40,29 +40,30 @@ class Cases {
   std::map<std::string, std::size_t> positions_;
 };
 
-void check_completeness(const Study& study, std::vector<Text>& out) {
-  for (const Experiment& experiment : study.experiments)
+void check_completeness(const Results& results, std::vector<Text>& out) {
+  for (const StudyInfo& experiment : results.experiments)
     if (experiment.missing > 0)
       out.push_back(
           Text("{} {} of the {} that {} plans are missing, so this report is incomplete and its "
                "rankings may change. Run the same sweep again to finish it.",
                {strong("Unfinished sweep."), grouped(static_cast<double>(experiment.missing)),
                 counted(experiment.planned, "trial"), named(experiment.file_name)}));
-  if (study.failed == 0) return;
+  if (results.failed == 0) return;
   const auto commonest =
-      std::ranges::max_element(study.errors, {}, [](const auto& error) { return error.second; });
+      std::ranges::max_element(results.errors, {}, [](const auto& error) { return error.second; });
   out.push_back(Text(
       "{} {} of {} failed. They count as the worst result, and as unsolved at their full cost. "
       "{}: {}",
-      {strong("Failed trials."), grouped(static_cast<double>(study.failed)),
-       counted(study.trials, "trial"),
-       study.errors.size() == 1 ? "The reason" : "The commonest reason", named(commonest->first)}));
+      {strong("Failed trials."), grouped(static_cast<double>(results.failed)),
+       counted(results.trials, "trial"),
+       results.errors.size() == 1 ? "The reason" : "The commonest reason",
+       named(commonest->first)}));
 }
 
-void check_environment(const Study& study, std::vector<Text>& out) {
+void check_environment(const Results& results, std::vector<Text>& out) {
   const auto mixed = [&](const std::string& key) {
-    const auto found = study.environment.find(key);
-    return found != study.environment.end() && found->second.size() > 1;
+    const auto found = results.environment.find(key);
+    return found != results.environment.end() && found->second.size() > 1;
   };
   if (mixed("version"))
     out.push_back(
@@ -74,24 +75,54 @@ void check_environment(const Study& study, std::vector<Text>& out) {
              {strong("Mixed machines.")}));
 }
 
-void check_seeds(const Study& /*study*/, const Analysis& analysis, Cases& out) {
+void check_seeds(const Results& /*results*/, const Analysis& analysis, Cases& out) {
   constexpr std::size_t advised = 10;
   std::size_t fewest = analysis.leader().runs();
-  for (const Comparison& own : analysis.comparisons) fewest = std::min(fewest, own.runs);
-  // The least p-value of n pairs is 2 / 2^n, which Holm multiplies by the number of tests.
-  const auto tests = static_cast<double>(analysis.comparisons.size());
-  std::size_t needed = 1;
-  while (tests * std::ldexp(2.0, -static_cast<int>(needed)) >= significance) ++needed;
-  if (fewest >= std::max(needed, advised)) return;
-  out.add(analysis,
-          fewest < needed
-              ? Text("some results rest on {}. With {}, a paired test cannot reach significance "
-                     "on fewer than {}.",
-                     {counted(fewest, "seed"), counted(analysis.comparisons.size(), "comparison"),
-                      std::to_string(needed)})
-              : Text("some results rest on {}, so only large differences show and the intervals "
-                     "are too narrow.",
-                     {counted(fewest, "seed")}));
+  bool hopeless = false;
+  for (const Comparison& own : analysis.comparisons) {
+    if (own.b->dropped) continue;
+    fewest = std::min(fewest, own.runs);
+    hopeless = hopeless || own.verdict == Verdict::too_few_runs;
+  }
+  if (hopeless)
+    out.add(analysis, Text("some results rest on {}. With {}, a paired test cannot reach "
+                           "significance on fewer than {}.",
+                           {counted(fewest, "seed"), counted(analysis.family.size(), "comparison"),
+                            std::to_string(pairs_needed(analysis.family.size()))}));
+  else if (fewest < advised)
+    out.add(analysis, Text("some results rest on {}, so only large differences show, and the "
+                           "intervals miss any outcome that no seed happened to have.",
+                           {counted(fewest, "seed")}));
+}
+
+void check_test_data(const Results& /*results*/, const Analysis& analysis, Cases& out) {
+  if (!supports_claims(*analysis.problem))
+    out.add(analysis, Text("the scores are those that chose the models, which flatters them, so "
+                           "there are no intervals and no tests."));
+}
+
+void check_notes(const Results& /*results*/, const Analysis& analysis, Cases& out) {
+  for (const std::string& note : analysis.problem->notes)
+    out.add(analysis, Text(note.ends_with('.') ? "{}" : "{}.", {note}));
+}
+
+void check_guessing(const Results& /*results*/, const Analysis& analysis, Cases& out) {
+  const std::optional<double> guessing = analysis.problem->guessing;
+  if (!guessing || analysis.reported.name != "accuracy") return;
+  const auto clears = [&](const Entry* entry) {
+    const auto& [value, interval] = entry->typical;
+    return (std::isnan(interval.low) ? value : interval.low) > *guessing;
+  };
+  if (std::ranges::none_of(analysis.featured, clears))
+    out.add(analysis,
+            Text("no accuracy is clearly above the {} of always guessing the commonest class.",
+                 {rounded(*guessing)}));
+}
+
+void check_focus(const Results& /*results*/, const Analysis& analysis, Cases& out) {
+  if (!analysis.subject->configuration->focus &&
+      std::ranges::any_of(analysis.problem->configurations, &Configuration::focus))
+    out.add(analysis, Text("tuning chose another configuration of its method."));
 }
 
 /// What a run was allowed to spend, or 0 if the records cannot tell.
@@ -104,11 +135,11 @@ double allowance(const Configuration& configuration) {
   double most = 0;
   for (const Trial& trial : configuration.trials)
     if (!trial.score.failed && !(stops_early && trial.score.solved()))
-      most = std::max(most, trial.evaluations);
+      most = std::max(most, trial.evaluations());
   return most > 0 ? most : setting("evaluations").number.value_or(0);
 }
 
-void check_budgets(const Study& /*study*/, const Analysis& analysis, Cases& out) {
+void check_budgets(const Results& /*results*/, const Analysis& analysis, Cases& out) {
   std::map<double, const Entry*> allowances;
   for (const Entry& entry : analysis.entries)
     allowances.try_emplace(allowance(*entry.configuration), &entry);
@@ -122,7 +153,7 @@ void check_budgets(const Study& /*study*/, const Analysis& analysis, Cases& out)
                  {named(richest->name), grouped(most), named(poorest->name), grouped(least)}));
 }
 
-void check_tuning(const Study& /*study*/, const Analysis& analysis, Cases& out) {
+void check_tuning(const Results& /*results*/, const Analysis& analysis, Cases& out) {
   const auto [least, most] = std::ranges::minmax(analysis.searches, {}, &Search::trials);
   if (4 * most.trials <= 5 * least.trials) return;
   const auto effort = [](const Search& search) {
@@ -133,8 +164,8 @@ void check_tuning(const Study& /*study*/, const Analysis& analysis, Cases& out) 
                          {named(most.method), effort(most), named(least.method), effort(least)}));
 }
 
-Range tried_range(const Search& search, const std::string& setting) {
-  Range range{worst_cost, -worst_cost};
+SampledRange tried_range(const Search& search, const std::string& setting) {
+  SampledRange range{worst_cost, -worst_cost};
   for (const Configuration* own : search.tried)
     if (const auto found = own->varied.find(setting); found != own->varied.end())
       if (const std::optional<double> number = found->second.number)
@@ -143,7 +174,7 @@ Range tried_range(const Search& search, const std::string& setting) {
 }
 
 /// "lower", "upper", or null if the value is further than a share `reach` from both ends.
-const char* edge_of(const Range& range, double value, double reach) {
+const char* edge_of(const SampledRange& range, double value, double reach) {
   // Nothing lies below a rate, a count or a spread of 0.
   if (range.low >= range.high || value == 0) return nullptr;
   const double place = range.log ? std::log(value / range.low) / std::log(range.high / range.low)
@@ -151,14 +182,14 @@ const char* edge_of(const Range& range, double value, double reach) {
   return place <= reach ? "lower" : place >= 1 - reach ? "upper" : nullptr;
 }
 
-void check_edges(const Study& study, const Analysis& analysis, Cases& out) {
+void check_edges(const Results& results, const Analysis& analysis, Cases& out) {
   for (const Search& search : analysis.searches) {
     if (search.tried.empty() || search.best->failed == search.best->runs()) continue;
     std::vector<std::string> edges;
     for (const auto& [setting, level] : search.best->configuration->varied) {
-      const Range* declared = study.range_of(search.method, setting);
-      const Range range = declared != nullptr ? *declared : tried_range(search, setting);
-      const double reach = declared != nullptr ? 0.05 : 0;
+      const std::optional<SampledRange> declared = results.range_of(search.method, setting);
+      const SampledRange range = declared ? *declared : tried_range(search, setting);
+      const double reach = declared ? 0.05 : 0;
       if (const char* edge = edge_of(range, level.number.value_or(0), reach))
         edges.push_back(fmt::format("{} at the {} end of {} to {}", setting, edge,
                                     brief(range.low, 4), brief(range.high, 4)));
@@ -168,30 +199,36 @@ void check_edges(const Study& study, const Analysis& analysis, Cases& out) {
   }
 }
 
-void check_confirmation(const Study& /*study*/, const Analysis& analysis, Cases& out) {
+void check_confirmation(const Results& /*results*/, const Analysis& analysis, Cases& out) {
   const bool chosen = !analysis.searches.front().tried.empty() || analysis.entries.size() > 5;
   if (chosen && analysis.leader().configuration->stage != Stage::confirm)
-    out.add(analysis,
-            Text("the leader is reported on the seeds that chose it, which flatters it."));
+    out.add(analysis, Text("the leader's score and interval come from the seeds that chose it, "
+                           "which flatters it; the tests allow for that."));
 }
 
 }  // namespace
 
-std::vector<Text> cautions(const Study& study, const std::vector<Analysis>& analyses) {
+std::vector<Text> cautions(const Results& results, const std::vector<Analysis>& analyses) {
   std::vector<Text> all;
-  check_completeness(study, all);
-  const auto look_for = [&](auto check, const std::string& title, const std::string& advice) {
+  check_completeness(results, all);
+  const auto look_for = [&](auto check, const std::string& title, const std::string& advice,
+                            std::size_t most = 8) {
     Cases cases;
-    for (const Analysis& analysis : analyses) check(study, analysis, cases);
-    cases.report(title, advice, all);
+    for (const Analysis& analysis : analyses) check(results, analysis, cases);
+    cases.report(title, advice, most, all);
   };
+  look_for(check_notes, "Notes on the data.", "", SIZE_MAX);
+  look_for(check_guessing, "No better than guessing.", "");
+  look_for(check_test_data, "No test data.", "Give the split a test share, or give test_data.");
+  look_for(check_focus, "The method in focus is not ranked.",
+           "Give it a [[trainer]] of its own, or use split_by.");
   look_for(check_seeds, "Too few seeds.", "Use 20 or more.");
   look_for(check_budgets, "Unequal budgets.", "Give all the same number of evaluations.");
   look_for(check_tuning, "Unequal tuning.", "That favours the method that was tuned more.");
   look_for(check_edges, "Winner at the edge of its range.", "A wider range may do better.");
   look_for(check_confirmation, "Not confirmed on fresh seeds.",
-           "Have the experiment confirm its winners.");
-  check_environment(study, all);
+           "Add confirm_seeds = 20 to the experiment file.");
+  check_environment(results, all);
   return all;
 }
 

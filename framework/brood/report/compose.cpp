@@ -25,98 +25,119 @@ void add(Section& section, Table table) {
   if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
 }
 
-Section summary_section(const Study& study, const std::vector<Analysis>& analyses,
-                        const std::optional<Overall>& overall) {
-  List findings{List::Kind::findings};
-  for (const Analysis& analysis : analyses) findings.items.push_back(finding(analysis));
-  if (overall) findings.items.push_back(finding(*overall));
-  Section section{"summary", "Summary", {std::move(findings)}};
-  if (List doubts{List::Kind::cautions, cautions(study, analyses)}; !doubts.items.empty()) {
+Section summary_section(const Results& results, const std::vector<Analysis>& analyses,
+                        const Overall& overall) {
+  Section section{"summary", "Summary", {List{List::Kind::findings, verdicts(analyses, overall)}}};
+  for (Table& table : overview_tables(analyses, overall)) add(section, std::move(table));
+  if (List doubts{List::Kind::cautions, cautions(results, analyses)}; !doubts.items.empty()) {
     section.blocks.emplace_back(Heading{"Cautions"});
     section.blocks.emplace_back(std::move(doubts));
   }
   return section;
 }
 
-Section overall_section(const std::vector<Analysis>& analyses,
-                        const std::optional<Overall>& overall, const Palette& palette) {
-  Section section{"overall", "Across problems", {overview_table(analyses)}};
-  if (!overall) return section;
-  if (!overall->left_out.empty())
-    section.blocks.emplace_back(Text(
-        "Mean ranks need a result for every pair of candidate and problem, so they leave out {}.",
-        {listing(overall->left_out)}));
-  add(section, {critical_difference_figure(*overall, palette)});
-  add(section, mean_rank_table(*overall));
-  if (overall->test.p_value < significance) add(section, follow_up_table(*overall));
+Section overall_section(const Overall& overall, const Palette& palette) {
+  Section section{"overall", "Across problems"};
+  if (!overall.left_out.empty())
+    section.blocks.emplace_back(
+        Text("Mean ranks need a fair score for every {} on every problem, so they leave out {}.",
+             {overall.noun, listing(overall.left_out, 40)}));
+  add(section, {mean_rank_figure(overall, palette)});
+  add(section, mean_rank_table(overall));
+  add(section, sign_test_table(overall));
   return section;
 }
 
-/// The figures are of the best few methods that had settings to choose.
-void add_tuning(Section& section, const Analysis& analysis, std::size_t most_drawn) {
-  if (std::ranges::all_of(analysis.searches, [](const Search& own) { return own.tried.empty(); }))
-    return;
-  section.blocks.emplace_back(Heading{"Settings that matter"});
-  add(section, tuning_table(analysis));
-  std::set<std::string> slugs;
-  for (const Search& search : analysis.searches) {
-    if (search.tried.empty() || slugs.size() == most_drawn) continue;
-    // A slug never holds two hyphens together, so these ids cannot collide.
-    const std::string suffix = analysis.problem->slug + "--" + unused_slug(search.method, slugs);
-    const std::size_t maps = slugs.size() == 1 && most_drawn > 2 ? 3 : 1;
-    add(section, setting_figures(analysis, effects_of(analysis, search), suffix, maps));
-  }
-}
-
 Section problem_section(const Analysis& analysis, const Palette& palette, std::size_t problems) {
-  Section section{"problem-" + analysis.problem->slug, analysis.problem->name};
+  Section section{"problem-" + analysis.slug,
+                  analysis.problem->name,
+                  {List{List::Kind::findings, {finding(analysis)}}}};
   add(section, ranking_table(analysis));
   add(section, names_table(analysis));
   const std::size_t rows = std::min<std::size_t>(long_table_rows / problems, 200);
   if (std::min(rows, analysis.entries.size()) > analysis.featured.size())
     add(section, long_ranking_table(analysis, rows));
-  add(section, score_figures(analysis, palette));
-  add(section, progress_figures(analysis, palette));
   add(section, comparison_table(analysis));
-  add_tuning(section, analysis, std::clamp<std::size_t>(searches_drawn / problems, 1, 4));
+  add(section, other_metrics_table(analysis));
+  std::vector<Figure> figures = score_figures(analysis, palette);
+  std::ranges::move(progress_figures(analysis, palette), std::back_inserter(figures));
+  add(section, std::move(figures));
   return section;
 }
 
-std::string title_of(const Study& study) {
+Section diagnostics_section(const std::vector<Analysis>& analyses, const Palette& palette) {
+  Section section{"diagnostics", "Appendix: time and populations"};
+  for (const Analysis& analysis : analyses) add(section, diagnostic_figures(analysis, palette));
+  return section;
+}
+
+/// The figures are of the best few methods that had settings to choose.
+Section tuning_section(const std::vector<Analysis>& analyses) {
+  const std::size_t most_drawn = std::clamp<std::size_t>(searches_drawn / analyses.size(), 1, 4);
+  Section section{"tuning", "Appendix: tuning"};
+  for (const Analysis& analysis : analyses) {
+    std::set<std::string> slugs;
+    std::vector<std::string> not_drawn;
+    for (const Search& search : analysis.searches) {
+      if (search.tried.empty()) continue;
+      if (slugs.empty()) {
+        section.blocks.emplace_back(Heading{analysis.problem->name});
+        add(section, tuning_table(analysis));
+      }
+      if (slugs.size() == most_drawn) {
+        not_drawn.push_back(search.method);
+        continue;
+      }
+      // A slug never holds two hyphens together, so these ids cannot collide.
+      const std::string suffix = analysis.slug + "--" + unused_slug(search.method, slugs);
+      const std::size_t maps = slugs.size() == 1 && most_drawn > 2 ? 3 : 1;
+      add(section, setting_figures(analysis, effects_of(analysis, search), suffix, maps));
+    }
+    if (!not_drawn.empty())
+      section.blocks.emplace_back(Text("The settings of {} are in summary.csv, and are not drawn.",
+                                       {listing(not_drawn, not_drawn.size())}));
+  }
+  return section;
+}
+
+std::string report_title(const Results& results) {
   std::vector<std::string> names;
-  for (const Experiment& experiment : study.experiments) {
+  for (const StudyInfo& experiment : results.experiments) {
     const std::string name = std::filesystem::path(experiment.file_name).stem();
     if (names.empty() || names.back() != name) names.push_back(name);
   }
   return names.empty() ? "Benchmark report" : "Benchmark report: " + listing(names, 4);
 }
 
-std::string subtitle_of(const Study& study) {
+std::string subtitle_of(const Results& results) {
   std::set<std::string> labels;
-  for (const ProblemResults& problem : study.problems)
+  for (const ProblemResults& problem : results.problems)
     for (const Configuration& own : problem.configurations) labels.insert(own.label);
-  return fmt::format("{}, {}, {}, {} of CPU time", counted(study.problems.size(), "problem"),
-                     counted(labels.size(), "configuration"), counted(study.trials, "trial"),
-                     duration(study.cpu_seconds));
+  return fmt::format("{}, {}, {}, {} of CPU time", counted(results.problems.size(), "problem"),
+                     counted(labels.size(), "configuration"), counted(results.trials, "trial"),
+                     duration(results.cpu_seconds));
 }
 
 }  // namespace
 
-Document compose(const Study& study, const std::vector<Analysis>& analyses,
-                 const std::vector<Benchmarks>& benchmarks) {
-  Document document{title_of(study)};
+Document compose(const Results& results, const std::vector<Analysis>& analyses,
+                 const Overall& overall, const std::vector<Benchmarks>& benchmarks) {
+  Document document{report_title(results)};
+  std::vector<Section>& sections = document.sections;
+  const Palette palette(analyses);
   if (!analyses.empty()) {
-    document.subtitle = subtitle_of(study);
-    const std::optional<Overall> overall = rank_overall(analyses);
-    const Palette palette(analyses);
-    document.sections.push_back(summary_section(study, analyses, overall));
-    if (analyses.size() > 1)
-      document.sections.push_back(overall_section(analyses, overall, palette));
+    document.subtitle = subtitle_of(results);
+    sections.push_back(summary_section(results, analyses, overall));
+    if (overall.problems > 0) sections.push_back(overall_section(overall, palette));
     for (const Analysis& analysis : analyses)
-      document.sections.push_back(problem_section(analysis, palette, analyses.size()));
+      sections.push_back(problem_section(analysis, palette, analyses.size()));
   }
-  if (!benchmarks.empty()) document.sections.push_back(speed_section(benchmarks));
-  if (!analyses.empty()) document.sections.push_back(methods_section(study));
+  if (!benchmarks.empty()) sections.push_back(speed_section(benchmarks));
+  if (analyses.empty()) return document;
+  sections.push_back(methods_section(results));
+  sections.push_back(tuning_section(analyses));
+  sections.push_back(diagnostics_section(analyses, palette));
+  std::erase_if(sections, [](const Section& section) { return section.blocks.empty(); });
   return document;
 }
 

@@ -61,7 +61,8 @@ struct Table {
   std::string caption;
   std::vector<std::string> columns;
   std::vector<std::vector<Cell>> rows;
-  bool folded = false;  ///< For look-up: closed until the reader opens it.
+  bool folded = false;                   ///< For look-up: closed until the reader opens it.
+  std::vector<std::string> subheadings;  ///< None, or a second line for each column's heading.
 
   bool is_numeric(std::size_t column) const;
 };

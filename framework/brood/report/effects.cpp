@@ -57,7 +57,7 @@ std::vector<Group> groups_of(const Search& search, const std::string& setting, b
                        (!alone && groups.size() > 4 && configurations < 2 * groups.size());
   for (Group& group : groups) {
     const Level& own = level(group);
-    group.name = sampled && own.number < 1 ? brief(own.number.value_or(0), 2) : brief(own);
+    group.name = sampled && own.number < 1 ? brief(own.number.value_or(0), 2) : level_text(own);
   }
   return sampled ? stretches(groups, configurations) : groups;
 }
@@ -85,13 +85,13 @@ void choose_response(const Analysis& analysis, const std::vector<Standing>& trie
                      Effects& effects) {
   const auto solving = std::ranges::count_if(
       tried, [](const Standing& own) { return own.expected_evaluations != worst_cost; });
-  Metric metric{"train", "loss"};
+  Measure metric;
   double Standing::*cost = &Standing::train_loss;
   if (analysis.problem->validated) {
-    metric = {"validation", analysis.problem->headline.name};
+    metric = analysis.problem->headline.on(Part::validation);
     cost = &Standing::validation_cost;
   }
-  effects.response_title = metric_title(metric);
+  effects.response_title = title_of(metric);
   effects.higher_is_better = metric.higher_is_better();
   if (!analysis.problem->validated && 2 * static_cast<std::size_t>(solving) > tried.size()) {
     cost = &Standing::expected_evaluations;

@@ -9,11 +9,12 @@
 // The top of a report: the answer in plain sentences, and the reasons to doubt it.
 namespace brood::report {
 
-/// What ranks first on a problem, by how much, how surely and at what cost, and how the best GA
-/// stands against the best gradient baseline.
-Text finding(const Analysis& analysis);
-Text finding(const Overall& overall);
+/// Two or three sentences for each method in focus, or else for the one that ranks best.
+std::vector<Text> verdicts(const std::vector<Analysis>& analyses, const Overall& overall);
 
-std::vector<Text> cautions(const Study& study, const std::vector<Analysis>& analyses);
+/// Where a problem's subject ranks, by how much, how surely and at what cost.
+Text finding(const Analysis& analysis);
+
+std::vector<Text> cautions(const Results& results, const std::vector<Analysis>& analyses);
 
 }  // namespace brood::report

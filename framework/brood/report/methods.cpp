@@ -53,11 +53,11 @@ std::string joined(const std::map<std::string, Values>& settings, const std::str
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-Table problems_table(const Study& study) {
+Table problems_table(const Results& results) {
   Table table{"problems",
               "The problems, with the networks, budgets and seeds of their trials.",
               {"Problem", "Settings", "Network", "Budget", "Seeds"}};
-  for (const ProblemResults& problem : study.problems) {
+  for (const ProblemResults& problem : results.problems) {
     std::map<std::string, Values> own;
     std::map<std::string, Values> shared;
     std::map<Stage, std::set<std::uint64_t>> seeds;
@@ -73,7 +73,7 @@ Table problems_table(const Study& study) {
     std::vector<std::string> stages;
     stages.reserve(seeds.size());
     for (const auto& [stage, used] : seeds)
-      stages.push_back((stage == Stage::main ? "" : stage_name(stage) + std::string(": ")) +
+      stages.push_back((stage == Stage::main ? "" : name_of(stage) + std::string(": ")) +
                        seeds_text(used));
     table.rows.push_back({problem.name, joined(own, ""), joined(shared, "network."),
                           joined(shared, "budget."), fmt::format("{}", fmt::join(stages, "; "))});
@@ -92,10 +92,10 @@ std::set<std::string> unshared_keys(const ProblemResults& problem) {
   return keys;
 }
 
-std::vector<Table> method_tables(const Study& study) {
+std::vector<Table> method_tables(const Results& results) {
   const std::string prefix = "trainer.";
   std::map<std::string, std::map<std::string, Values>, NaturalOrder> methods;
-  for (const ProblemResults& problem : study.problems) {
+  for (const ProblemResults& problem : results.problems) {
     const std::set<std::string> unshared = unshared_keys(problem);
     for (const Configuration& own : problem.configurations)
       for (const auto& [key, level] : own.settings)
@@ -110,7 +110,7 @@ std::vector<Table> method_tables(const Study& study) {
                 {"Setting", "Values"}};
     for (const auto& [key, values] : settings) {
       Cell cell = values.text();
-      if (const Range* range = study.range_of(method, key))
+      if (const auto range = results.range_of(method, key))
         cell.note = fmt::format("from the range {} to {}{}", range->low, range->high,
                                 range->log ? ", on a log scale" : "");
       table.rows.insert(key == "trainer" ? table.rows.begin() : table.rows.end(), {key, cell});
@@ -120,10 +120,10 @@ std::vector<Table> method_tables(const Study& study) {
   return tables;
 }
 
-Text software(const Study& study) {
+Text software(const Results& results) {
   const auto seen = [&](const std::string& key) {
-    const auto found = study.environment.find(key);
-    if (found == study.environment.end()) return std::string("unknown");
+    const auto found = results.environment.find(key);
+    if (found == results.environment.end()) return std::string("unknown");
     return listing({found->second.begin(), found->second.end()}, 20);
   };
   Text text(
@@ -131,41 +131,49 @@ Text software(const Study& study) {
       "and brood {} made this report. One evaluation is a forward pass over the training rows, "
       "or one episode; a minibatch counts pro rata, and a pass with gradients counts three.",
       {seen("version"), seen("cpu"), seen("simd"), seen("threads"), version()});
-  if (!study.plugins.empty())
-    text.add(" Plugins: {}.", {listing({study.plugins.begin(), study.plugins.end()}, 40)});
+  if (!results.plugins.empty())
+    text.add(" Plugins: {}.", {listing({results.plugins.begin(), results.plugins.end()}, 40)});
   return text;
 }
 
 List statistics_notes() {
   List notes;
   for (const char* note :
-       {"Configurations are ranked by the interquartile mean of their validation scores and "
-        "reported on test scores. Where a problem has training rows alone, they are ranked by "
-        "expected evaluations to solve, then by training loss.",
-        "The interquartile mean leaves out the best and the worst quarter of the runs. Intervals "
-        "are 95% percentile intervals from 2,000 bootstrap resamples of the runs.",
+       {"On each problem, configurations are ranked by the interquartile mean of their validation "
+        "scores, and reported and tested on test scores. Where a problem has training rows alone, "
+        "they are ranked by expected evaluations to solve, then by training loss.",
+        "The interquartile mean leaves out the best and the worst quarter of the runs. Its 95% "
+        "interval comes from a Bayesian bootstrap, and that of a median from order statistics.",
         "The expected evaluations to solve are all that the runs spent until they solved the "
-        "problem or ended, divided by the number that solved it. No run is left out: one with no "
-        "result counts as the worst.",
-        "Tests are two-sided: Wilcoxon's signed-rank test on runs paired by seed, or the "
-        "Mann-Whitney test where seeds differ. The p-values in the summary carry Holm's "
-        "correction within each problem, at the 5% level. A test that finds no difference does "
-        "not show that there is none.",
+        "problem or ended, divided by the number that solved it. No run is left out: one that "
+        "failed has the worst score, and costs its whole budget.",
+        "Tests are two-sided, at the 5% level: Wilcoxon's signed-rank test on runs paired by seed, "
+        "or the Mann-Whitney test where seeds differ. Scores that differ only at the limit of "
+        "their precision are ties. A test that finds no difference does not show that there is "
+        "none.",
+        "Splits of one table overlap, so there the intervals and tests have Nadeau and Bengio's "
+        "correction, and hold for new data. Where all seeds share their test rows, the sampling "
+        "error of those rows is added instead. A corrected p-value is never below the plain one.",
+        "Holm's correction is over all pairs of a problem's configurations, or over all pairs of "
+        "one in focus and a rival. So it allows for picking the leader.",
+        "Across problems, the ranks are of test scores, and each pair has an exact sign test with "
+        "Holm's correction. A method with several configurations is scored on each half of the "
+        "seeds by the one that the other half chooses. Problems on one table count once.",
         "A12 is Vargha and Delaney's effect size: the chance that a run of one configuration is "
         "better than a run of the other, with 0.5 for no effect."})
     notes.items.emplace_back(note);
   return notes;
 }
 
-void add_reproduction(const Study& study, Section& section) {
+void add_reproduction(const Results& results, Section& section) {
   std::string commands;
   std::string folders;
-  for (std::size_t i = 0; i < study.experiments.size(); ++i) {
-    const Experiment& experiment = study.experiments[i];
+  for (std::size_t i = 0; i < results.experiments.size(); ++i) {
+    const StudyInfo& experiment = results.experiments[i];
     const std::string folder = i == 0 ? "results" : fmt::format("results-{}", i + 1);
     commands += fmt::format("brood sweep {} --out {}", shell_quoted(experiment.file_name), folder);
-    for (const std::string& plugin : study.plugins)
-      if (std::ranges::none_of(study.experiments, [&](const Experiment& any) {
+    for (const std::string& plugin : results.plugins)
+      if (std::ranges::none_of(results.experiments, [&](const StudyInfo& any) {
             return any.text.find(plugin) != std::string::npos;
           }))
         commands += " --plugin " + shell_quoted(plugin);
@@ -173,7 +181,7 @@ void add_reproduction(const Study& study, Section& section) {
     folders += folder + " ";
   }
   section.blocks.emplace_back(Code{"sh", commands + "brood report " + folders + "--out report"});
-  for (const Experiment& experiment : study.experiments) {
+  for (const StudyInfo& experiment : results.experiments) {
     section.blocks.emplace_back(
         Text("This is {} (sampler: {}), without its comments and with paths cut to file names:",
              {named(experiment.file_name), experiment.sampler}));
@@ -183,21 +191,22 @@ void add_reproduction(const Study& study, Section& section) {
 
 }  // namespace
 
-Section methods_section(const Study& study) {
-  Section section{"methods", "Methods", {software(study), statistics_notes(), Heading{"Settings"}}};
-  section.blocks.emplace_back(problems_table(study));
-  for (Table& table : method_tables(study)) section.blocks.emplace_back(std::move(table));
+Section methods_section(const Results& results) {
+  Section section{
+      "methods", "Methods", {software(results), statistics_notes(), Heading{"Settings"}}};
+  section.blocks.emplace_back(problems_table(results));
+  for (Table& table : method_tables(results)) section.blocks.emplace_back(std::move(table));
 
   List skipped;
-  for (const Experiment& experiment : study.experiments)
+  for (const StudyInfo& experiment : results.experiments)
     for (const std::string& pair : experiment.skipped) skipped.items.push_back(Text("{}", {pair}));
   if (!skipped.items.empty()) {
     section.blocks.emplace_back(Text("These pairs of problem and trainer were skipped:"));
     section.blocks.emplace_back(std::move(skipped));
   }
-  if (study.experiments.empty()) return section;
+  if (results.experiments.empty()) return section;
   section.blocks.emplace_back(Heading{"Reproducing the study"});
-  add_reproduction(study, section);
+  add_reproduction(results, section);
   return section;
 }
 

@@ -38,7 +38,7 @@ std::string setting_text(const Settings& varied, const std::string& key, bool cl
   };
   const auto alike = std::ranges::count_if(
       varied, [&](const auto& other) { return shortened(other.first) == shortened(key); });
-  return (alike == 1 ? shortened(key) : key) + "=" + brief(level);
+  return (alike == 1 ? shortened(key) : key) + "=" + level_text(level);
 }
 
 /// The method, and the settings that set a configuration apart from the others shown, if there are
@@ -57,7 +57,7 @@ std::string differences(const Configuration& own, const Shown& shown, bool clip)
 
 bool has_long_number(const Configuration* own) {
   return std::ranges::any_of(own->varied, [](const auto& setting) {
-    return setting.second.text.size() > brief(setting.second).size() + 1;
+    return setting.second.text.size() > level_text(setting.second).size() + 1;
   });
 }
 
@@ -103,19 +103,9 @@ std::vector<std::string> short_names(const std::vector<const Configuration*>& sh
   return names;
 }
 
-std::string metric_title(const Metric& metric) {
-  std::string name = metric.name == "r2" ? "R²" : metric.name == "f1" ? "F1" : metric.name;
-  std::ranges::replace(name, '_', ' ');
-  return (metric.part == "train" ? "training" : metric.part) + " " + name;
-}
-
-std::string brief(const Level& level) {
+std::string level_text(const Level& level) {
   if (!level.number || *level.number == std::floor(*level.number)) return level.text;
   return brief(*level.number);
-}
-
-const char* stage_name(Stage stage) {
-  return stage == Stage::main ? "main" : stage == Stage::tune ? "tune" : "confirm";
 }
 
 }  // namespace brood::report

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "brood/report/study.hpp"
+#include "brood/report/wording.hpp"
+#include "brood/store/results_model.hpp"
 
 namespace brood::report {
 
@@ -12,12 +13,7 @@ namespace brood::report {
 /// shown; and if even that is long, the method and the configuration's number.
 std::vector<std::string> short_names(const std::vector<const Configuration*>& shown);
 
-/// "test accuracy", "training loss".
-std::string metric_title(const Metric& metric);
-
 /// A number to three digits, or the text.
-std::string brief(const Level& level);
-
-const char* stage_name(Stage stage);
+std::string level_text(const Level& level);
 
 }  // namespace brood::report

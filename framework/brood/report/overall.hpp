@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,30 +10,55 @@
 
 namespace brood::report {
 
-/// The ranking across problems. Its candidates are configurations where the problems share them,
-/// and otherwise methods, each with its best configuration for the problem.
-struct Overall {
-  struct Candidate {
-    std::string name;
-    std::string label;
-    std::size_t index = 0;  ///< In `test`.
-    double mean_rank = 0;
-    std::size_t firsts = 0;
-    std::vector<const Entry*> entries;  ///< For each problem.
-  };
+/// A row of the overview: a configuration if there are few, and otherwise a method, or a method
+/// with one choice of operators.
+struct Contender {
+  std::string label;
+  std::string name;  ///< Short enough for a table.
+  bool focus = false;
+  std::map<const Analysis*, std::vector<const Entry*>> entries;  ///< Best first.
+  double mean_rank = NAN;  ///< NaN unless it is in the ranking across problems.
+  std::size_t firsts = 0;
 
-  bool by_method = false;
-  std::vector<const Analysis*> problems;
-  /// The problems or candidates that are not in it because some pair did not run.
-  std::vector<std::string> left_out;
-  statistics::Friedman test;
-  std::vector<Candidate> shown;  ///< The best few, and the best of each method; best first.
-
-  /// By Nemenyi's follow-up, once Friedman's test has found any difference.
-  bool differ(const Candidate& a, const Candidate& b) const;
+  bool ranked() const { return !std::isnan(mean_rank); }
+  /// Null if it did not run there.
+  const Entry* best_on(const Analysis& analysis) const;
 };
 
-/// Nothing unless two candidates share two problems.
-std::optional<Overall> rank_overall(const std::vector<Analysis>& analyses);
+/// The sign test of two contenders over the problems.
+struct OverallComparison {
+  const Contender* a = nullptr;  ///< The one with the better mean rank.
+  const Contender* b = nullptr;
+  statistics::Wins wins;  ///< Of a.
+  double p_adjusted = 1;
+  Verdict verdict = Verdict::inconclusive;  ///< Of a against b.
+};
+
+/// The view across problems. Settings are chosen on validation scores; ranks are of test scores.
+/// It points into the analyses and into itself, so it moves but is never copied.
+struct Overall {
+  explicit Overall(const std::vector<Analysis>& analyses);
+  Overall(Overall&&) = default;
+
+  std::string noun;                   ///< "configuration" or "method".
+  std::vector<Contender> contenders;  ///< By mean rank, or else by rank on the first problem.
+  /// All of them, unless they are very many settings of one method.
+  std::vector<const Contender*> shown;
+
+  /// How many problems are ranked, counting those on one table once. 0 if there is no ranking.
+  std::size_t problems = 0;
+  std::vector<std::string> left_out;  ///< The problems or contenders that the ranking lacks.
+  statistics::Friedman friedman;
+  /// False if some contender was chosen on all the runs that rank it. Then nothing is tested.
+  bool testable = true;
+  TestFamily family;
+  std::vector<OverallComparison> comparisons;
+
+  Verdict verdict(const Contender& one, const Contender& other) const;
+
+ private:
+  void rank(const std::vector<Analysis>& analyses);
+  void compare(const std::vector<std::vector<double>>& blocks);
+};
 
 }  // namespace brood::report

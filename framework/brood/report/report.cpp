@@ -1,35 +1,19 @@
 #include "brood/report/report.hpp"
 
 #include "brood/core/error.hpp"
-#include "brood/report/collector.hpp"
+#include "brood/report/anonymous.hpp"
 #include "brood/report/compose.hpp"
 #include "brood/report/figures/gnuplot.hpp"
+#include "brood/report/folder.hpp"
 #include "brood/report/tidy.hpp"
 #include "brood/report/writers/writers.hpp"
+#include "brood/store/collector.hpp"
 #include "brood/system/files.hpp"
 
 namespace brood::report {
 namespace {
 
 namespace fs = std::filesystem;
-
-Study read_study(const std::vector<fs::path>& folders) {
-  Collector collector;
-  const auto infos = read_results(folders, [&](const Json& record) { collector.add(record); });
-  Study study = std::move(collector).finish(infos);
-  if (study.trials == 0)
-    throw InputError(folders.front().string() +
-                     ": no trial has finished yet, so there is nothing to report");
-  return study;
-}
-
-void make_folder(const fs::path& folder) {
-  std::error_code error;
-  if (fs::exists(folder, error) && !fs::is_directory(folder, error))
-    throw InputError(folder.string() + ": is a file, but the report needs a folder there");
-  fs::create_directories(folder, error);
-  if (error) throw Failure(folder.string() + ": cannot make the folder: " + error.message());
-}
 
 void note_missing_figures(Document& document, const std::string& why) {
   document.sections.front().blocks.emplace_back(List{
@@ -49,7 +33,8 @@ std::vector<std::string> plain_items(const Document& document, List::Kind kind) 
 
 }  // namespace
 
-Written write_report(const std::vector<fs::path>& inputs, const fs::path& folder) {
+Written write_report(const std::vector<fs::path>& inputs, const fs::path& folder,
+                     const std::vector<std::string>& focus) {
   std::vector<fs::path> folders;
   std::vector<Benchmarks> benchmarks;
   for (const fs::path& input : inputs) {
@@ -58,33 +43,50 @@ Written write_report(const std::vector<fs::path>& inputs, const fs::path& folder
     else
       folders.push_back(input);
   }
-  return write_report(folders.empty() ? Study{} : read_study(folders), benchmarks, folder);
+  Results results = folders.empty() ? Results{} : collect(folders);
+  if (!folders.empty() && results.trials == 0)
+    throw InputError(folders.front().string() +
+                     ": no trial has finished yet, so there is nothing to report");
+  if (!focus.empty()) results.focus_on(focus);
+  return write_report(std::move(results), benchmarks, folder);
 }
 
-Written write_report(const Study& study, const std::vector<Benchmarks>& benchmarks,
+Written write_report(Results results, const std::vector<Benchmarks>& benchmarks,
                      const fs::path& folder) {
-  if (study.problems.empty() && benchmarks.empty()) throw InputError("there is nothing to report");
-  for (const fs::path& needed : {folder, folder / "tables", folder / "figures"})
-    make_folder(needed);
-  std::vector<Analysis> analyses;
-  analyses.reserve(study.problems.size());
-  for (const ProblemResults& problem : study.problems) analyses.emplace_back(problem, study);
-  Document document = compose(study, analyses, benchmarks);
+  if (results.problems.empty() && benchmarks.empty())
+    throw InputError("there is nothing to report");
+  anonymise(results);
+  const std::vector<Analysis> analyses = analyse(results);
+  const Overall overall(analyses);
+  Document document = compose(results, analyses, overall, benchmarks);
 
+  std::map<fs::path, std::string> texts;
   if (!analyses.empty()) {
-    write_file(folder / "summary.csv", summary_csv(analyses));
-    write_file(folder / "comparisons.csv", comparisons_csv(analyses));
+    texts["summary.csv"] = summary_csv(analyses);
+    texts["comparisons.csv"] = comparisons_csv(analyses);
   }
-  if (!benchmarks.empty()) write_file(folder / "speed.csv", speed_csv(benchmarks));
+  if (!overall.comparisons.empty()) texts["across_problems.csv"] = across_problems_csv(overall);
+  if (!benchmarks.empty()) texts["speed.csv"] = speed_csv(benchmarks);
   for (const Table* table : blocks_of<Table>(document))
-    if (!table->folded) write_file(folder / "tables" / (table->id + ".tex"), latex(*table));
+    if (!table->folded) texts["tables/" + table->id + ".tex"] = with_checksum(latex(*table), '%');
+
+  std::vector<fs::path> files{"report.md", "index.html"};
+  for (const auto& [file, text] : texts) files.push_back(file);
+  for (Figure* figure : blocks_of<Figure>(document)) {
+    figure->script = with_checksum(figure->script, '#');
+    for (const char* ending : {".gp", ".csv", ".svg", ".pdf"})
+      files.emplace_back("figures/" + figure->id + ending);
+  }
+  std::vector<fs::path> moved = clear_folder(folder, files);
+
+  for (const auto& [file, text] : texts) write_file(folder / file, text);
   if (const std::string why = draw_figures(blocks_of<Figure>(document), folder / "figures");
       !why.empty())
     note_missing_figures(document, why);
   write_file(folder / "report.md", markdown(document));
   write_file(folder / "index.html", html(document));
   return {folder / "index.html", plain_items(document, List::Kind::findings),
-          plain_items(document, List::Kind::cautions)};
+          plain_items(document, List::Kind::cautions), std::move(moved)};
 }
 
 }  // namespace brood::report

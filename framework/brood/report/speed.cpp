@@ -8,15 +8,25 @@
 #include <set>
 
 #include "brood/core/error.hpp"
+#include "brood/records/fields.hpp"
 #include "brood/report/anonymous.hpp"
 #include "brood/report/wording.hpp"
 #include "brood/report/writers/csv.hpp"
 #include "brood/statistics/summary.hpp"
-#include "brood/store/fields.hpp"
 #include "brood/system/files.hpp"
 
 namespace brood::report {
 namespace {
+
+using records::member;
+
+double number_or(const Json& json, double fallback) {
+  return json.is_number() && std::isfinite(json.get<double>()) ? json.get<double>() : fallback;
+}
+
+std::string text_or(const Json& json, const std::string& fallback) {
+  return json.is_string() ? json.get<std::string>() : fallback;
+}
 
 bool is_counter(const std::string& key) {
   static const std::set<std::string> others = {"family_index", "per_family_instance_index",

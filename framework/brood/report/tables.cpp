@@ -1,6 +1,7 @@
 #include "brood/report/tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -20,12 +21,28 @@ Cell time_cell(double seconds) { return {duration(seconds), seconds}; }
 Cell p_cell(double p_value) { return {p_value_text(p_value), p_value}; }
 
 Cell estimate_cell(const Estimate& estimate) {
-  const auto end = [](double value) {
-    return std::isfinite(value) ? rounded(value) : value < 0 ? "-∞" : "∞";
-  };
   const auto [low, high] = estimate.interval;
+  const int digits = digits_to_show(low, high);
+  const auto end = [&](double value) {
+    return std::isfinite(value) ? rounded(value, digits) : value < 0 ? "-∞" : "∞";
+  };
   if (!std::isfinite(estimate.value) || std::isnan(low)) return number_cell(estimate.value);
-  return {rounded(estimate.value), estimate.value, fmt::format("[{}, {}]", end(low), end(high))};
+  return {end(estimate.value), estimate.value, fmt::format("[{}, {}]", end(low), end(high))};
+}
+
+/// A loss of minus infinity is a result, and not the lack of one.
+Cell score_cell(const Analysis& analysis, const Estimate& score) {
+  if (analysis.reported.flip(score.value) != -worst_cost) return estimate_cell(score);
+  return {score.value < 0 ? "-∞" : "∞", score.value};
+}
+
+Cell verdict_cell(Verdict verdict, const char* too_few) {
+  Cell cell = verdict == Verdict::better         ? "A is better"
+              : verdict == Verdict::worse        ? "B is better"
+              : verdict == Verdict::too_few_runs ? too_few
+                                                 : name_of(verdict);
+  cell.strong = verdict == Verdict::better || verdict == Verdict::worse;
+  return cell;
 }
 
 Cell share_cell(std::size_t count, std::size_t runs) {
@@ -42,20 +59,17 @@ std::vector<std::pair<std::string, Cell>> ranking_row(const Analysis& analysis, 
                                                    {"Configuration", name}};
   row.back().second.strong = entry.rank == 1;
   if (entry.dropped) row.back().second.note = "dropped early";
-  if (problem.validated)
+  if (problem.validated && supports_claims(problem))
     row.emplace_back("Validation",
                      number_cell(problem.headline.flip(own.standing.validation_cost)));
-  row.emplace_back(capitalised(metric_title(analysis.reported)), estimate_cell(entry.typical));
-  if (analysis.reported == problem.headline) {
-    row.emplace_back("Median", estimate_cell(entry.median));
-  } else {
-    const double typical = statistics::interquartile_mean(column(own, &Trial::headline));
+  row.emplace_back(capitalised(title_of(analysis.reported)), score_cell(analysis, entry.typical));
+  if (analysis.reported != problem.headline)
     row.emplace_back(capitalised(problem.headline.name == "r2" ? "R²" : problem.headline.name),
-                     number_cell(typical));
-  }
+                     number_cell(typical_score(problem.headline, column(own, &Trial::headline))));
   if (problem.solvable) {
     row.emplace_back("Solved", share_cell(entry.solved, entry.runs()));
-    row.emplace_back("Evaluations to solve", estimate_cell(entry.expected_evaluations));
+    row.emplace_back("Median cost", estimate_cell(entry.solving_time));
+    row.emplace_back("Expected cost", number_cell(own.standing.expected_evaluations));
   } else {
     row.emplace_back("Seeds", count_cell(entry.runs()));
   }
@@ -86,23 +100,104 @@ std::string settings_text(const Settings& settings) {
   return text.empty() ? no_value : text;
 }
 
+Cell overview_cell(const Analysis& analysis, const Entry* entry) {
+  if (entry == nullptr) return {"not run", NAN};
+  Cell cell =
+      analysis.tests_speed
+          ? estimate_cell(entry->solving_time)
+          : score_cell(analysis, typical_estimate(*analysis.problem, *entry->configuration));
+  if (cell.text == no_value && analysis.tests_speed)
+    cell.note = fmt::format("{}/{} solved", entry->solved, entry->runs());
+  else if (cell.text == no_value && entry->failed > 0)
+    cell.note = fmt::format("{}/{} failed", entry->failed, entry->runs());
+  cell.strong = entry == analysis.subject;
+  const Verdict verdict = analysis.verdict(entry, analysis.subject);
+  if (verdict == Verdict::better || verdict == Verdict::worse)
+    cell.text = fmt::format("({}) {}", name_of(verdict), cell.text);
+  return cell;
+}
+
+Table overview_of(std::span<const Analysis> analyses, const Overall& overall) {
+  Table table{.columns = {capitalised(overall.noun)}};
+  std::vector<Cell> guessing{"guessing"};
+  for (const Analysis& analysis : analyses) {
+    table.columns.push_back(abridged(analysis.problem->name, 30));
+    const bool applies = analysis.reported.name == "accuracy";
+    guessing.push_back(number_cell(applies ? analysis.problem->guessing.value_or(NAN) : NAN));
+  }
+  table.subheadings.emplace_back();
+  for (const Analysis& analysis : analyses) table.subheadings.push_back(analysis.tested_title());
+  std::vector<const Contender*> rows = overall.shown;
+  std::ranges::stable_partition(rows, &Contender::focus);
+  bool marked = false;
+  for (const Contender* own : rows) {
+    auto& row = table.rows.emplace_back(1, own->name);
+    for (const Analysis& analysis : analyses) {
+      row.push_back(overview_cell(analysis, own->best_on(analysis)));
+      marked = marked || row.back().text.starts_with('(');
+    }
+  }
+  if (std::ranges::any_of(guessing,
+                          [](const Cell& cell) { return std::isfinite(cell.value.value_or(NAN)); }))
+    table.rows.push_back(guessing);
+  table.caption = fmt::format(
+      "{}, with 95% intervals. Bold is {}; {} differs from it at the 5% level, problem by problem.",
+      rows.size() < overall.contenders.size()
+          ? fmt::format("The best {} of {}", rows.size(),
+                        counted(overall.contenders.size(), overall.noun))
+      : overall.noun == "method" ? "Every method at its best settings"
+                                 : "Every configuration",
+      rows.front()->focus ? "the best in focus" : "the first in the problem's ranking",
+      marked ? "what is marked better or worse" : "nothing");
+  return table;
+}
+
 }  // namespace
 
 Table ranking_table(const Analysis& analysis) {
   const ProblemResults& problem = *analysis.problem;
-  Table table{"ranking-" + problem.slug, "Results on " + problem.name};
+  Table table{"ranking-" + analysis.slug, "Results on " + problem.name};
   if (analysis.featured.size() < analysis.entries.size())
-    table.caption += fmt::format(" for {} of {}", analysis.featured.size(),
-                                 counted(analysis.entries.size(), "configuration"));
+    table.caption +=
+        fmt::format(" for {} of {}, the best of each method among them", analysis.featured.size(),
+                    counted(analysis.entries.size(), "configuration"));
   table.caption += fmt::format(
-      ", ranked by {}. Scores are interquartile means over the seeds, with 95% bootstrap "
-      "intervals.{} CPU time is that of the median run.",
-      problem.validated  ? metric_title({"validation", problem.headline.name})
-      : problem.solvable ? "evaluations to solve, then by training loss"
+      ", ranked by {}. Scores are interquartile means over the seeds, with 95% intervals{}.{}{} "
+      "CPU "
+      "time is that of the median run.",
+      problem.validated  ? title_of(problem.headline.on(Part::validation))
+      : problem.solvable ? "expected cost, then by training loss"
                          : "training loss",
-      problem.solvable ? " Evaluations to solve are the expected number, unsolved runs included."
+      problem.test_rows.source == TestRows::Source::fresh ? ""
+      : problem.test_rows.rows > 0                        ? " for new data"
+                                                          : " for these test rows",
+      analysis.note_on_guessing(),
+      problem.solvable ? " A cost is the evaluations to solve the problem, unsolved runs included."
                        : "");
   fill_ranking(table, analysis, analysis.featured);
+  return table;
+}
+
+Table other_metrics_table(const Analysis& analysis) {
+  const ProblemResults& problem = *analysis.problem;
+  Table table{"metrics-" + analysis.slug,
+              fmt::format("Other metrics on {}: interquartile means over the runs that have them.",
+                          problem.name),
+              {"Configuration"}};
+  if (problem.other_metrics.empty()) return table;
+  for (const Measure& measure : problem.other_metrics) {
+    table.columns.push_back(capitalised(title_of(measure)));
+    if (measure.name == "accuracy" && problem.guessing)
+      table.caption += fmt::format(" Guessing has an accuracy of {}.", rounded(*problem.guessing));
+  }
+  for (const Entry* entry : analysis.featured) {
+    auto& row = table.rows.emplace_back(1, entry->name);
+    const auto& values = entry->configuration->other_metrics;
+    for (const Measure& measure : problem.other_metrics)
+      row.push_back(number_cell(values.contains(measure.name)
+                                    ? statistics::interquartile_mean(values.at(measure.name))
+                                    : NAN));
+  }
   return table;
 }
 
@@ -110,42 +205,57 @@ Table long_ranking_table(const Analysis& analysis, std::size_t most) {
   std::vector<const Entry*> entries;
   for (const Entry& entry : analysis.entries)
     if (entries.size() < most) entries.push_back(&entry);
-  Table table{.id = "configurations-" + analysis.problem->slug,
-              .caption = fmt::format("{} {} configurations on {}",
-                                     entries.size() < analysis.entries.size() ? "The best" : "All",
-                                     entries.size(), analysis.problem->name),
-              .folded = true};
+  Table table{
+      .id = "configurations-" + analysis.slug,
+      .caption = fmt::format("{} {} configurations on {}.{}",
+                             entries.size() < analysis.entries.size() ? "The best" : "All",
+                             entries.size(), analysis.problem->name, analysis.note_on_guessing()),
+      .folded = true};
   fill_ranking(table, analysis, entries);
   return table;
 }
 
 Table comparison_table(const Analysis& analysis) {
-  const auto paired = std::ranges::count(analysis.comparisons, true, &Comparison::paired);
-  const bool mixed = paired > 0 && static_cast<std::size_t>(paired) < analysis.comparisons.size();
-  Table table{
-      "comparisons-" + analysis.problem->slug,
-      fmt::format(
-          "Comparisons of {} on {}, by {}{}. Holm's correction is over the rows. A12 is the "
-          "chance that a run of A is better than a run of B.",
-          analysis.tested_title(), analysis.problem->name,
-          paired > 0 ? "Wilcoxon's signed-rank test on runs paired by seed"
-                     : "the Mann-Whitney test",
-          mixed ? ", or by the Mann-Whitney test where marked unpaired" : ""),
-      {"A", "B", "p", "Adjusted p", "A12", "Verdict"}};
+  constexpr std::size_t most_for_all = 10;
+  const std::map<std::string, std::string> titles{
+      {"wilcoxon", "Wilcoxon's signed-rank test on runs paired by seed"},
+      {"mann-whitney", "the Mann-Whitney test"},
+      {"corrected-t", "the corrected resampled t-test"},
+      {"corrected-t-ranks", "the corrected resampled t-test of ranks"},
+      {"corrected-z", "a z-test that allows for the shared test rows"}};
+  const auto is_featured = [&](const Entry* entry) {
+    return std::ranges::binary_search(analysis.featured, entry);
+  };
+  Table table{.id = "comparisons-" + analysis.slug,
+              .columns = {"A", "B", "p", "Adjusted p", "A12", "Verdict"}};
+  std::set<std::string> tests;
   for (const Comparison& own : analysis.comparisons) {
-    Cell verdict = own.better == nullptr ? "inconclusive"
-                   : own.better == own.a ? "A is better"
-                                         : "B is better";
-    verdict.strong = own.better != nullptr;
-    if (mixed && !own.paired) verdict.note = "unpaired";
-    table.rows.push_back({own.a->name, own.b->name, p_cell(own.p_value), p_cell(own.p_adjusted),
-                          Cell(fmt::format("{:.2f}", own.a_is_better), own.a_is_better), verdict});
+    const bool of_subject = own.a == analysis.subject || own.b == analysis.subject;
+    if (analysis.comparisons.size() > most_for_all &&
+        !(of_subject && is_featured(own.a) && is_featured(own.b)))
+      continue;
+    tests.insert(titles.at(own.test));
+    // The subject is always A.
+    const auto [a, b] =
+        own.b == analysis.subject ? std::pair(own.b, own.a) : std::pair(own.a, own.b);
+    const double a12 = a == own.a ? own.a_is_better : 1 - own.a_is_better;
+    table.rows.push_back({a->name, b->name, p_cell(own.p_value), p_cell(own.p_adjusted),
+                          Cell(fmt::format("{:.2f}", a12), a12),
+                          verdict_cell(analysis.verdict(a, b), "too few seeds")});
   }
+  table.caption = fmt::format(
+      "Comparisons of {} on {}, by {}. Holm's correction is over {}{}. A12 is the chance that a "
+      "run "
+      "of A is better than a run of B.",
+      analysis.tested_title(), analysis.problem->name, fmt::join(tests, " or "),
+      counted(analysis.family.size(), "pair"),
+      table.rows.size() < analysis.comparisons.size() ? ", and comparisons.csv has more of them"
+                                                      : "");
   return table;
 }
 
 Table names_table(const Analysis& analysis) {
-  Table table{"names-" + analysis.problem->slug,
+  Table table{"names-" + analysis.slug,
               fmt::format("What the short names on {} stand for.", analysis.problem->name),
               {"Name", "Label"}};
   for (const Entry* entry : analysis.featured)
@@ -155,7 +265,7 @@ Table names_table(const Analysis& analysis) {
 }
 
 Table tuning_table(const Analysis& analysis) {
-  Table table{"tuning-" + analysis.problem->slug,
+  Table table{"tuning-" + analysis.slug,
               fmt::format("The tuning effort of each method on {}.", analysis.problem->name),
               {"Method", "Tried", "Trials", "Evaluations", "CPU time", "Best settings"}};
   for (const Search& search : analysis.searches) {
@@ -169,50 +279,33 @@ Table tuning_table(const Analysis& analysis) {
   return table;
 }
 
-Table overview_table(const std::vector<Analysis>& analyses) {
-  constexpr std::size_t most_methods = 6;
-  std::vector<std::string> methods;
-  for (std::size_t place = 0; place < most_methods; ++place)
-    for (const Analysis& analysis : analyses)
-      if (place < analysis.searches.size() && methods.size() < most_methods &&
-          std::ranges::count(methods, analysis.searches[place].method) == 0)
-        methods.push_back(analysis.searches[place].method);
-
-  Table table{"overview",
-              "The best configuration of the leading methods on each problem, with 95% intervals. "
-              "Bold marks the one that ranks first, whether or not its lead is significant.",
-              {"Problem", "Measure"}};
-  for (const std::string& method : methods) table.columns.push_back(abridged(method, 30));
-  for (const Analysis& analysis : analyses) {
-    auto& row = table.rows.emplace_back();
-    row = {analysis.problem->name, analysis.tested_title()};
-    for (const std::string& method : methods) {
-      const auto search = std::ranges::find(analysis.searches, method, &Search::method);
-      if (search == analysis.searches.end()) {
-        row.emplace_back("not run", NAN);
-        continue;
-      }
-      const Entry& best = *search->best;
-      row.push_back(estimate_cell(analysis.tests_speed ? best.expected_evaluations : best.typical));
-      row.back().strong = best.rank == 1;
-    }
+std::vector<Table> overview_tables(const std::vector<Analysis>& analyses, const Overall& overall) {
+  constexpr std::size_t most_problems = 4;  // As many as fit a page.
+  const std::size_t count = (analyses.size() + most_problems - 1) / most_problems;
+  std::vector<Table> tables;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * analyses.size() / count;
+    const std::size_t end = (i + 1) * analyses.size() / count;
+    tables.push_back(overview_of(std::span(analyses).subspan(first, end - first), overall));
+    tables.back().id = i == 0 ? "overview" : fmt::format("overview-{}", i + 1);
   }
-  return table;
+  return tables;
 }
 
 Table mean_rank_table(const Overall& overall) {
-  Table table{
-      "mean-ranks",
-      fmt::format(
-          "Mean ranks of {} over {}. Friedman's statistic is {}, with a p-value of {}.",
-          counted(overall.test.mean_ranks.size(), overall.by_method ? "method" : "configuration"),
-          counted(overall.problems.size(), "problem"), brief(overall.test.statistic),
-          p_value_text(overall.test.p_value)),
-      {overall.by_method ? "Method" : "Configuration", "Mean rank", "Times first"}};
-  for (const auto& own : overall.shown) {
-    table.rows.push_back({own.name, Cell(fmt::format("{:.2f}", own.mean_rank), own.mean_rank),
-                          count_cell(own.firsts)});
-    if (own.name != own.label) table.rows.back().emplace_back(own.label);
+  Table table{"mean-ranks",
+              fmt::format("Mean ranks of {} over {}, by test score where there is one.",
+                          counted(overall.friedman.mean_ranks.size(), overall.noun),
+                          counted(overall.problems, "problem")),
+              {capitalised(overall.noun), "Mean rank", "Times first"}};
+  if (overall.testable)
+    table.caption += fmt::format(" Friedman's test that all are alike has a p-value of {}.",
+                                 p_value_text(overall.friedman.p_value));
+  for (const Contender* own : overall.shown) {
+    if (!own->ranked()) continue;
+    table.rows.push_back({own->name, Cell(fmt::format("{:.2f}", own->mean_rank), own->mean_rank),
+                          count_cell(own->firsts)});
+    if (own->name != own->label) table.rows.back().emplace_back(own->label);
   }
   if (std::ranges::any_of(table.rows, [](const auto& row) { return row.size() > 3; }))
     table.columns.emplace_back("Label");
@@ -220,21 +313,18 @@ Table mean_rank_table(const Overall& overall) {
   return table;
 }
 
-Table follow_up_table(const Overall& overall) {
-  constexpr std::size_t most_for_all_pairs = 6;
+Table sign_test_table(const Overall& overall) {
+  constexpr std::size_t most_for_all = 15;
   Table table{"mean-rank-pairs",
-              "Nemenyi's follow-up to Friedman's test. Its p-values allow for all pairs.",
-              {"A", "B", "Gap in mean rank", "p", "Verdict"}};
-  const auto& shown = overall.shown;
-  for (std::size_t i = 0; i < (shown.size() <= most_for_all_pairs ? shown.size() : 1); ++i)
-    for (std::size_t j = i + 1; j < shown.size(); ++j) {
-      const double gap = shown[j].mean_rank - shown[i].mean_rank;
-      const bool differ = overall.differ(shown[i], shown[j]);
-      table.rows.push_back({shown[i].name, shown[j].name, Cell(fmt::format("{:.2f}", gap), gap),
-                            p_cell(overall.test.nemenyi(shown[i].index, shown[j].index)),
-                            differ ? "A is better" : "inconclusive"});
-      table.rows.back().back().strong = differ;
-    }
+              fmt::format("Exact sign tests over the problems, with Holm's correction over {}.",
+                          counted(overall.family.size(), "pair")),
+              {"A", "B", "A wins", "B wins", "p", "Adjusted p", "Verdict"}};
+  for (const OverallComparison& own : overall.comparisons)
+    if (overall.comparisons.size() <= most_for_all || overall.family.has_focus() ||
+        own.a == overall.shown.front())
+      table.rows.push_back({own.a->name, own.b->name, count_cell(own.wins.wins),
+                            count_cell(own.wins.losses), p_cell(own.wins.p_value()),
+                            p_cell(own.p_adjusted), verdict_cell(own.verdict, "too few problems")});
   return table;
 }
 

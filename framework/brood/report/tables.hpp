@@ -19,9 +19,12 @@ Table names_table(const Analysis& analysis);
 /// Each method's tuning effort and best settings.
 Table tuning_table(const Analysis& analysis);
 
-/// The best of each method on each problem.
-Table overview_table(const std::vector<Analysis>& analyses);
+/// It has no rows if the records hold none besides the headline metric and the loss.
+Table other_metrics_table(const Analysis& analysis);
+
+/// Every contender on every problem, a few problems to a table.
+std::vector<Table> overview_tables(const std::vector<Analysis>& analyses, const Overall& overall);
 Table mean_rank_table(const Overall& overall);
-Table follow_up_table(const Overall& overall);
+Table sign_test_table(const Overall& overall);
 
 }  // namespace brood::report

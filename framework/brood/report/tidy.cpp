@@ -8,25 +8,36 @@
 namespace brood::report {
 namespace {
 
+const char* better_of(Verdict verdict) {
+  return verdict == Verdict::better ? "a" : verdict == Verdict::worse ? "b" : "";
+}
+
 void add_summary(Csv& csv, const Analysis& analysis, const Entry& entry) {
   const ProblemResults& problem = *analysis.problem;
   const Configuration& own = *entry.configuration;
-  const std::vector<double> scores = analysis.scores(own);
+  const std::vector<double> scores = scores_of(problem, own);
   const auto runs = static_cast<double>(entry.runs());
   const double solved = problem.solvable ? static_cast<double>(entry.solved) : NAN;
-  const statistics::Interval success = statistics::success_interval(solved, runs);
-  const Estimate& expected = entry.expected_evaluations;
+  const statistics::Interval success =
+      problem.solvable ? statistics::success_interval(solved, runs) : statistics::Interval{};
+  // Tuning can have very many configurations, and intervals are nearly all of the work.
+  const bool ranked = entry.rank > 0;
+  const Estimate typical = ranked ? typical_estimate(problem, own) : entry.typical;
+  const Estimate median =
+      ranked ? median_estimate(problem, own) : Estimate{statistics::median(scores)};
+  const Estimate expected =
+      ranked ? expected_evaluations(own) : Estimate{own.standing.expected_evaluations};
   // clang-format off
-  csv.add({problem.name, own.label, own.method, stage_name(own.stage),
+  csv.add({problem.name, own.label, own.method, name_of(own.stage),
            entry.rank > 0 ? static_cast<double>(entry.rank) : NAN, entry.runs(), entry.failed,
            analysis.reported.path(),
-           entry.typical.value, entry.typical.interval.low, entry.typical.interval.high,
-           entry.median.value, entry.median.interval.low, entry.median.interval.high,
+           typical.value, typical.interval.low, typical.interval.high,
+           median.value, median.interval.low, median.interval.high,
            statistics::mean(scores), statistics::standard_deviation(scores),
            problem.headline.flip(own.standing.validation_cost),
            solved, solved / runs, success.low, success.high,
            expected.value, expected.interval.low, expected.interval.high,
-           entry.evaluations, entry.cpu_seconds});
+           entry.evaluations, entry.cpu_seconds, problem.guessing.value_or(NAN)});
   // clang-format on
 }
 
@@ -43,7 +54,7 @@ std::string summary_csv(const std::vector<Analysis>& analyses) {
           "validation",
           "solved", "success_rate", "success_rate_low", "success_rate_high",
           "expected_evaluations", "expected_evaluations_low", "expected_evaluations_high",
-          "evaluations", "cpu_seconds"};
+          "evaluations", "cpu_seconds", "guessing"};
   // clang-format on
   for (const Analysis& analysis : analyses) {
     std::set<const Configuration*> ranked;
@@ -52,20 +63,27 @@ std::string summary_csv(const std::vector<Analysis>& analyses) {
       ranked.insert(entry.configuration);
     }
     for (const Configuration& own : analysis.problem->configurations)
-      if (!ranked.contains(&own)) add_summary(csv, analysis, summarise(analysis, own, false));
+      if (!ranked.contains(&own)) add_summary(csv, analysis, entry_of(*analysis.problem, own));
   }
   return csv.text();
 }
 
 std::string comparisons_csv(const std::vector<Analysis>& analyses) {
-  Csv csv{"problem", "a", "b", "metric", "test", "p_value", "p_adjusted", "a12", "runs", "better"};
+  Csv csv{"problem",    "a",   "b",    "metric", "test",   "p_value",
+          "p_adjusted", "a12", "runs", "better", "verdict"};
   for (const Analysis& analysis : analyses)
     for (const Comparison& own : analysis.comparisons)
       csv.add({analysis.problem->name, own.a->configuration->label, own.b->configuration->label,
-               analysis.tested_path(), own.test(), own.p_value, own.p_adjusted, own.a12, own.runs,
-               own.better == nullptr ? ""
-               : own.better == own.a ? "a"
-                                     : "b"});
+               analysis.tested_path(), own.test, own.p_value, own.p_adjusted, own.a12, own.runs,
+               better_of(own.verdict), name_of(own.verdict)});
+  return csv.text();
+}
+
+std::string across_problems_csv(const Overall& overall) {
+  Csv csv{"a", "b", "wins", "losses", "problems", "p_value", "p_adjusted", "better"};
+  for (const OverallComparison& own : overall.comparisons)
+    csv.add({own.a->label, own.b->label, own.wins.wins, own.wins.losses, overall.problems,
+             own.wins.p_value(), own.p_adjusted, better_of(own.verdict)});
   return csv.text();
 }
 

@@ -1,94 +1,106 @@
 #include "brood/statistics/friedman.hpp"
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
-#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
-#include <numbers>
+#include <random>
 
+#include "brood/statistics/distributions.hpp"
 #include "brood/statistics/summary.hpp"
 
 namespace brood::statistics {
 namespace {
 
-double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+/// Ranks less their mean, block by block. They are multiples of a half, so their sums are exact.
+using Blocks = std::vector<std::vector<double>>;
 
-/// The chance that the range of `count` standard normal values exceeds `range`. The trapezoid rule
-/// converges geometrically on this smooth integrand.
-double range_above(double range, double count) {
-  constexpr double step = 0.02;
-  double sum = 0;
-  for (int i = -500; i <= 500; ++i) {
-    const double highest = i * step;
-    const double below = normal_below(highest);
-    sum +=
-        std::exp(-highest * highest / 2) *
-        (std::pow(below, count - 1) - std::pow(below - normal_below(highest - range), count - 1));
+/// The sum of the squares of the candidates' rank sums.
+double spread_of(const Blocks& blocks) {
+  double spread = 0;
+  for (std::size_t i = 0; i < blocks.front().size(); ++i) {
+    double sum = 0;
+    for (const auto& block : blocks) sum += block[i];
+    spread += sum * sum;
   }
-  return std::min(1.0, count * sum * step / std::sqrt(2 * std::numbers::pi));
+  return spread;
 }
 
-/// The standard deviation that turns a gap in mean rank into a normal range.
-double rank_scale(const Friedman& test) {
-  const auto k = static_cast<double>(test.mean_ranks.size());
-  return std::sqrt(k * (k + 1) / (12 * static_cast<double>(test.blocks)));
+/// Goes through every order of every block but the first, like an odometer.
+double exact_p_value(Blocks blocks, double observed) {
+  for (auto& block : blocks) std::ranges::sort(block);
+  double tables = 0;
+  double as_far = 0;
+  for (std::size_t turned = 0; turned < blocks.size();) {
+    ++tables;
+    as_far += spread_of(blocks) >= observed ? 1 : 0;
+    turned = 1;
+    while (turned < blocks.size() && !std::ranges::next_permutation(blocks[turned]).found) ++turned;
+  }
+  return as_far / tables;
+}
+
+/// Stops early once the p-value is plainly large, which keeps it valid (Besag and Clifford's rule).
+double permutation_p_value(Blocks blocks, double observed) {
+  constexpr int most_shuffles = 4999;
+  constexpr int enough = 200;
+  std::mt19937_64 engine;
+  double as_far = 0;
+  for (int shuffles = 1; shuffles <= most_shuffles; ++shuffles) {
+    for (auto& block : blocks)
+      for (std::size_t left = block.size(); left > 1; --left)
+        std::swap(block[left - 1], block[(engine() >> 32) * left >> 32]);
+    if (spread_of(blocks) >= observed && ++as_far == enough) return as_far / shuffles;
+  }
+  return (as_far + 1) / (most_shuffles + 1);
 }
 
 }  // namespace
 
 Friedman friedman(const std::vector<std::vector<double>>& values) {
   Friedman test;
-  test.blocks = values.size();
   if (values.empty()) return test;
   const std::size_t candidates = values.front().size();
-  const auto n = static_cast<double>(test.blocks);
   const auto k = static_cast<double>(candidates);
-
-  // Ranks are multiples of a half, so these sums are exact.
-  std::vector<double> sums(candidates);
+  test.mean_ranks.resize(candidates);
+  Blocks blocks;  // Without those in which all tie, which say nothing.
   double total = 0;
   for (const auto& block : values) {
-    const std::vector<double> ranked = ranks(block);
+    std::vector<double> ranked = ranks(block);
+    const double before = total;
     for (std::size_t i = 0; i < candidates; ++i) {
-      sums[i] += ranked[i];
-      total += std::pow(ranked[i] - (k + 1) / 2, 2);
+      test.mean_ranks[i] += ranked[i];
+      ranked[i] -= (k + 1) / 2;
+      total += ranked[i] * ranked[i];
     }
+    if (total > before) blocks.push_back(std::move(ranked));
   }
-  double between = 0;
-  for (const double sum : sums) {
-    test.mean_ranks.push_back(sum / n);
-    between += std::pow(sum - n * (k + 1) / 2, 2);
-  }
-  test.residual = total - between / n;
-  if (test.blocks < 2 || total == 0) return test;
-  test.statistic = (k - 1) * between / total;
-  test.p_value = boost::math::gamma_q((k - 1) / 2, test.statistic / 2);
+  for (double& rank : test.mean_ranks) rank /= static_cast<double>(values.size());
+  if (blocks.size() < 2) return test;
+
+  const double spread = spread_of(blocks);
+  test.statistic = (k - 1) * spread / total;
+  if (candidates == 2)
+    test.p_value = wins_of(values, 0, 1).p_value();
+  else if (std::pow(std::tgamma(k + 1), blocks.size() - 1) <= 50'000)
+    test.p_value = exact_p_value(blocks, spread);
+  else if (blocks.size() * candidates <= 400)
+    test.p_value = permutation_p_value(blocks, spread);
+  else
+    test.p_value = chi_squared_tail(test.statistic, k - 1);
   return test;
 }
 
-double Friedman::conover(std::size_t a, std::size_t b) const {
-  const double gap = mean_ranks[a] - mean_ranks[b];
-  if (blocks < 2 || gap == 0) return 1;
-  const auto freedom = static_cast<double>((blocks - 1) * (mean_ranks.size() - 1));
-  // Both tails of Student's t, in a form that also holds when every block agrees.
-  const double explained = static_cast<double>(blocks) * gap * gap / 2;
-  return boost::math::ibeta(freedom / 2, 0.5, residual / (residual + explained));
+double Wins::p_value() const {
+  return std::min(1.0, 2 * fair_coin_tail(static_cast<double>(std::min(wins, losses)),
+                                          static_cast<double>(wins + losses)));
 }
 
-double Friedman::nemenyi(std::size_t a, std::size_t b) const {
-  const double gap = std::abs(mean_ranks[a] - mean_ranks[b]);
-  if (blocks < 2 || gap == 0) return 1;
-  return range_above(gap / rank_scale(*this), static_cast<double>(mean_ranks.size()));
-}
-
-double Friedman::critical_difference(double alpha) const {
-  double low = 0;
-  double high = 20;
-  while (high - low > 1e-10) {
-    const double middle = (low + high) / 2;
-    (range_above(middle, static_cast<double>(mean_ranks.size())) > alpha ? low : high) = middle;
+Wins wins_of(const std::vector<std::vector<double>>& values, std::size_t one, std::size_t other) {
+  Wins count;
+  for (const auto& block : values) {
+    count.wins += block[one] < block[other] ? 1 : 0;
+    count.losses += block[one] > block[other] ? 1 : 0;
   }
-  return high * rank_scale(*this);
+  return count;
 }
 
 }  // namespace brood::statistics

@@ -8,24 +8,26 @@ namespace brood::statistics {
 /// Friedman's test of whether some candidates rank better than others, over blocks (seeds or
 /// problems) on which all of them ran.
 struct Friedman {
-  std::size_t blocks = 0;
   std::vector<double> mean_ranks;  ///< For each candidate; 1 is the lowest value.
   double statistic = 0;            ///< Corrected for ties.
+  /// Exact for two candidates (the sign test) and for tiny tables. From seeded permutations for up
+  /// to 400 values, and from the chi-squared distribution beyond.
   double p_value = 1;
-  /// The sum over blocks and candidates of (rank - the candidate's mean rank)^2.
-  double residual = 0;
-
-  /// Conover's follow-up for one pair, as racing uses it. It is not corrected for the number of
-  /// pairs, and holds only once `p_value` is small.
-  double conover(std::size_t a, std::size_t b) const;
-  /// Nemenyi's follow-up for one pair, which allows for all pairs being tested.
-  double nemenyi(std::size_t a, std::size_t b) const;
-  /// The gap in mean rank at which nemenyi() is `alpha`.
-  double critical_difference(double alpha = 0.05) const;
 };
 
-/// values[block][candidate], lower being better. With under two blocks or two candidates, every
+/// values[block][candidate], lower being better. With under two blocks or two candidates, the
 /// p-value is 1.
 Friedman friedman(const std::vector<std::vector<double>>& values);
+
+/// The blocks in which one candidate has a lower value than another, and a higher one.
+struct Wins {
+  std::size_t wins = 0;
+  std::size_t losses = 0;
+
+  /// Of the exact, two-sided sign test.
+  double p_value() const;
+};
+
+Wins wins_of(const std::vector<std::vector<double>>& values, std::size_t one, std::size_t other);
 
 }  // namespace brood::statistics

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <numeric>
-#include <random>
 
 namespace brood::statistics {
 namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-
-std::vector<double> sorted(Sample values) {
-  std::vector<double> copy(values.begin(), values.end());
-  std::sort(copy.begin(), copy.end());
-  return copy;
-}
 
 double squared_deviations(Sample values) {
   const double centre = mean(values);
@@ -26,6 +18,12 @@ double squared_deviations(Sample values) {
 }
 
 }  // namespace
+
+std::vector<double> sorted(Sample values) {
+  std::vector<double> copy(values.begin(), values.end());
+  std::sort(copy.begin(), copy.end());
+  return copy;
+}
 
 double mean(Sample values) {
   if (values.empty()) return not_a_number;
@@ -56,6 +54,18 @@ double interquartile_mean(Sample values) {
   return mean(values.subspan(cut, values.size() - 2 * cut));
 }
 
+double interquartile_mean_error(Sample values) {
+  std::vector<double> order = sorted(values);
+  const std::size_t cut = order.size() / 4;
+  if (order.size() < 2 || !std::isfinite(interquartile_mean(order)))
+    return std::numeric_limits<double>::infinity();
+  const double low = order[cut];
+  const double high = order[order.size() - 1 - cut];
+  for (double& value : order) value = std::clamp(value, low, high);
+  const auto kept = static_cast<double>(order.size() - 2 * cut);
+  return std::sqrt(squared_deviations(order) / (kept * (kept - 1)));
+}
+
 std::vector<double> ranks(Sample values) {
   const std::vector<double> order = sorted(values);
   std::vector<double> result;
@@ -76,38 +86,6 @@ double variance_explained(Sample values, const std::vector<std::vector<double>>&
   }
   const double total = squared_deviations(values);
   return total > 0 ? std::max(0.0, squared_deviations(covered) - within) / total : 0;
-}
-
-Interval bootstrap_interval(Sample values, const std::function<double(Sample)>& statistic,
-                            int resamples) {
-  const std::vector<double> order = sorted(values);
-  const std::size_t size = order.size();
-  if (size == 0) return {not_a_number, not_a_number};
-  if (order.front() == order.back()) return {statistic(order), statistic(order)};
-
-  // The standard fixes this engine's numbers, unlike those of its distributions.
-  std::mt19937_64 engine;
-  std::vector<std::uint32_t> draws(size);
-  std::vector<double> resample(size);
-  std::vector<double> estimates(resamples);
-  for (double& estimate : estimates) {
-    // Counting the draws of each value gives a resample that is already sorted.
-    std::fill(draws.begin(), draws.end(), 0);
-    for (std::size_t i = 0; i < size; ++i) ++draws[(engine() >> 32) * size >> 32];
-    auto out = resample.begin();
-    for (std::size_t i = 0; i < size; ++i) out = std::fill_n(out, draws[i], order[i]);
-    estimate = statistic(resample);
-  }
-  std::sort(estimates.begin(), estimates.end());
-  return {quantile(estimates, 0.025), quantile(estimates, 0.975)};
-}
-
-Interval success_interval(double successes, double runs) {
-  constexpr double z = 1.959963984540054;
-  const double centre = successes + z * z / 2;
-  const double reach = z * std::sqrt(successes * (runs - successes) / runs + z * z / 4);
-  return {successes == 0 ? 0 : (centre - reach) / (runs + z * z),
-          successes == runs ? 1 : (centre + reach) / (runs + z * z)};
 }
 
 }  // namespace brood::statistics

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,6 +9,8 @@ namespace brood::statistics {
 
 using Sample = std::span<const double>;
 
+std::vector<double> sorted(Sample values);
+
 double mean(Sample values);
 /// With n - 1 degrees of freedom.
 double standard_deviation(Sample values);
@@ -18,6 +19,8 @@ double quantile(Sample values, double share);
 double median(Sample values);
 /// The mean without the lowest and the highest quarter, each rounded down to whole values.
 double interquartile_mean(Sample values);
+/// Its standard error, from the winsorised variance. Infinite if the mean is, or for one value.
+double interquartile_mean_error(Sample values);
 
 /// From 1 for the lowest value. Equal values share the mean of their ranks.
 std::vector<double> ranks(Sample values);
@@ -25,18 +28,5 @@ std::vector<double> ranks(Sample values);
 /// The share of the variance of `values` that lies between the groups (eta squared). The groups
 /// need not cover all the values; then their differences from their own mean count.
 double variance_explained(Sample values, const std::vector<std::vector<double>>& groups);
-
-struct Interval {
-  double low = 0;
-  double high = 0;
-};
-
-/// The 95% percentile bootstrap interval of a statistic. It depends on the values alone, and not
-/// on their order.
-Interval bootstrap_interval(Sample values, const std::function<double(Sample)>& statistic,
-                            int resamples = 2000);
-
-/// Wilson's 95% interval of a success rate.
-Interval success_interval(double successes, double runs);
 
 }  // namespace brood::statistics

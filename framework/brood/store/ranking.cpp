@@ -1,96 +1,124 @@
 #include "brood/store/ranking.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
-#include "brood/core/json.hpp"
+#include "brood/core/rounding.hpp"
 #include "brood/statistics/summary.hpp"
-#include "brood/store/fields.hpp"
 
 namespace brood {
 namespace {
 
-std::string headline_name(const Json& scores) {
-  if (const Json& objective = member(scores, "objective"); objective.is_string())
-    return objective.get<std::string>();
-  for (const char* name : {"accuracy", "r2", "return"})
-    if (scores.contains(name)) return name;
-  return "loss";
+using records::Part;
+
+Measure headline_on(const records::Scores& scores, Part part) {
+  for (const char* name : {scores.objective.c_str(), "accuracy", "r2", "return"})
+    if (const records::Metric* metric = scores.find(name)) return {part, name, metric->direction};
+  return {part};
 }
 
-std::vector<double> sorted_column(std::span<const TrialScore> trials, double TrialScore::*column) {
+template <class Read>
+std::vector<double> sorted_column(std::span<const TrialScore> trials, Read read) {
   std::vector<double> values;
   values.reserve(trials.size());
-  for (const TrialScore& trial : trials) values.push_back(trial.*column);
+  for (const TrialScore& trial : trials) values.push_back(std::invoke(read, trial));
   std::sort(values.begin(), values.end());
   return values;
 }
 
 }  // namespace
 
-double Metric::of(const Json& record) const {
-  return number_or(member(member(record, part), name), flip(worst_cost));
+double Measure::of(const records::Record& record) const {
+  const auto& scores = record.scores(part);
+  const records::Metric* metric = scores ? scores->find(name) : nullptr;
+  return metric == nullptr || std::isnan(metric->value) ? flip(worst_cost) : metric->value;
 }
 
-Metric headline_metric(const Json& record) {
-  for (const char* part : {"test", "validation", "train"})
-    if (const Json& scores = member(record, part); scores.is_object())
-      return {part, headline_name(scores)};
-  return {"train", "loss"};
+Measure headline_of(const records::Record& record) {
+  for (const Part part : {Part::test, Part::validation, Part::train})
+    if (const auto& scores = record.scores(part)) return headline_on(*scores, part);
+  return {};
 }
 
-TrialScore score_of(const Json& record) {
-  TrialScore score;
-  if (const Json& seed = member(record, "seed"); seed.is_number_integer())
-    score.seed = seed.get<std::uint64_t>();
-  score.spent = number_or(member(record, "evaluations"), 0);
-  score.failed = member(record, "status") == "failed";
-  if (score.failed) {
-    const Json& budget = member(member(record, "config"), "budget");
-    score.spent = std::max(score.spent, number_or(member(budget, "evaluations"), 0));
-    return score;
-  }
-  score.solved_at = number_or(member(record, "solved_at"), worst_cost);
-  if (score.solved()) score.spent = score.solved_at;
-  const Metric validation{"validation", headline_name(member(record, "validation"))};
+TrialScore score_of(const records::Record& record) {
+  const records::Config& config = record.config;
+  const auto iterations = static_cast<double>(record.iterations);
+  const double generations = config.limit("generations");
+  TrialScore score{
+      .seed = record.seed,
+      .failed = record.failed(),
+      .used = {record.evaluations, iterations + 1, iterations, record.steps.value_or(0),
+               record.seconds},
+      .allowed = {config.limit("evaluations"), generations > 0 ? generations + 1 : 0,
+                  config.limit("epochs"), config.limit("steps"), config.limit("seconds")}};
+  if (score.failed) return score;
+  score.solved_at = record.solved_at.value_or(worst_cost);
+  score.train_loss = Measure{}.of(record);
+  if (!record.validation) return score;
+  const Measure validation = headline_on(*record.validation, Part::validation);
   score.validation_cost = validation.flip(validation.of(record));
-  score.validation_loss = Metric{"validation", "loss"}.of(record);
-  score.train_loss = Metric{"train", "loss"}.of(record);
+  score.validation_loss = Measure{Part::validation}.of(record);
   return score;
+}
+
+double whole_budget(std::span<const TrialScore> trials) {
+  const auto finished = [&](std::size_t unit) {
+    return statistics::mean(sorted_column(
+        trials, [&](const TrialScore& own) { return own.failed ? 0 : own.used[unit]; }));
+  };
+  double budget = worst_cost;
+  for (std::size_t unit = 0; unit < TrialScore::Effort().size(); ++unit) {
+    double limit = 0;
+    for (const TrialScore& trial : trials) limit = std::max(limit, trial.allowed[unit]);
+    if (limit > 0 && unit == 0) budget = limit;
+    if (limit > 0 && finished(unit) > 0)
+      budget = std::min(budget, finished(0) / finished(unit) * limit);
+  }
+  return budget < worst_cost ? budget : sorted_column(trials, &TrialScore::evaluations).back();
+}
+
+double spent_by(const TrialScore& trial, double budget) {
+  if (trial.solved()) return trial.solved_at;
+  return std::max(trial.evaluations(), trial.failed ? budget : 0);
+}
+
+double typical_cost(std::span<const double> costs) {
+  const double mean = statistics::interquartile_mean(costs);
+  return std::isnan(mean) ? worst_cost : mean;
 }
 
 Standing standing_of(std::span<const TrialScore> trials) {
   if (trials.empty()) return {};
+  // Rounded, so that the mean of 0.8 and 0.9 ties with that of 0.85 and 0.85.
   const auto typical = [&](double TrialScore::*column) {
-    return statistics::interquartile_mean(sorted_column(trials, column));
+    const double cost = typical_cost(sorted_column(trials, column));
+    return std::isnormal(cost) ? to_digits(cost, 14) : cost;
   };
   const auto share = [&](auto holds) {
     return static_cast<double>(std::ranges::count_if(trials, holds)) /
            static_cast<double>(trials.size());
   };
   const double solved = share(&TrialScore::solved);
-  const double spent = statistics::mean(sorted_column(trials, &TrialScore::spent));
+  const double failed = share(&TrialScore::failed);
+  const double budget = failed > 0 ? whole_budget(trials) : 0;
+  const double spent = statistics::mean(
+      sorted_column(trials, [&](const TrialScore& trial) { return spent_by(trial, budget); }));
   return {.validation_cost = typical(&TrialScore::validation_cost),
           .validation_loss = typical(&TrialScore::validation_loss),
+          .mostly_failed = failed > 0.5,
           .expected_evaluations = solved > 0 ? spent / solved : worst_cost,
           .train_loss = typical(&TrialScore::train_loss),
-          .failed_share = share(&TrialScore::failed)};
-}
-
-std::vector<std::size_t> best_first(std::span<const Standing> standings) {
-  std::vector<std::size_t> order(standings.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::size_t a, std::size_t b) { return standings[a] < standings[b]; });
-  return order;
+          .failed_share = failed};
 }
 
 std::vector<double> ranks_of(std::span<const Standing> standings) {
-  const std::vector<std::size_t> order = best_first(standings);
-  std::vector<double> places(order.size());
-  for (std::size_t i = 1; i < order.size(); ++i)
-    places[order[i]] =
-        places[order[i - 1]] + (standings[order[i - 1]] < standings[order[i]] ? 1 : 0);
+  std::vector<Standing> order(standings.begin(), standings.end());
+  std::ranges::sort(order, std::less());
+  std::vector<double> places;
+  places.reserve(order.size());
+  for (const Standing& own : standings)
+    places.push_back(
+        static_cast<double>(std::ranges::lower_bound(order, own, std::less()) - order.begin()));
   return statistics::ranks(places);
 }
 

@@ -14,7 +14,8 @@ using Cells = std::map<std::string, const Json*>;
 
 void flatten(const Json& object, const std::string& prefix, Cells& cells) {
   for (const auto& [key, value] : object.items()) {
-    if (prefix.empty() && (key == "curve" || key == "format")) continue;
+    if (prefix.empty() && (key == "curve" || key == "format" || key == "directions")) continue;
+    if (prefix == "config." && key == "sources") continue;
     if (value.is_object())
       flatten(value, prefix + key + ".", cells);
     else if (!value.is_null())

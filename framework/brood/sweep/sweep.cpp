@@ -207,12 +207,12 @@ SweepResult run_sweep(const fs::path& path, const SweepOptions& options, Registr
 
   SweepResult result = Rounds(experiment, options, scheduler, records).run(dispatcher);
   if (result.missing > 0 || result.interrupted) return result;
-  const Podium podium(experiment, scheduler, records);
-  result.ranking = podium.tables();
-  result.winners = podium.winners(planner);
+  const StudyOutcome outcome(scheduler, records);
+  result.ranking = outcome.tables();
+  result.winners = outcome.winners(planner);
   if (experiment.keep_models || options.keep_models) {
     make_folder(options.out / "models");
-    result.interrupted = !podium.keep_models(options.out / "models", dispatcher, result.winners);
+    result.interrupted = !outcome.keep_models(options.out / "models", dispatcher, result.winners);
   }
   return result;
 }

@@ -4,48 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
+#include <map>
 #include <set>
 
-#include "brood/statistics/summary.hpp"
-#include "brood/store/plain_text.hpp"
+#include "brood/store/collector.hpp"
+#include "brood/store/leaderboard.hpp"
 
 namespace brood::sweep {
 namespace {
-
-/// The interquartile mean, as in ranking; empty if it does not apply or too many trials failed.
-std::string typical(const std::vector<Json>& records, const Metric& metric) {
-  std::vector<double> values;
-  values.reserve(records.size());
-  for (const Json& record : records) values.push_back(metric.of(record));
-  const double value = statistics::interquartile_mean(values);
-  return std::isfinite(value) ? fmt::format("{:#.4g}", value) : "";
-}
-
-std::vector<std::string> cells(const std::vector<Json>& records, const std::string& measure,
-                               const Standing& standing) {
-  std::size_t solved = 0;
-  std::size_t failed = 0;
-  bool solvable = false;
-  double seconds = 0;
-  for (const Json& record : records) {
-    const TrialScore score = score_of(record);
-    solved += score.solved() ? 1 : 0;
-    failed += score.failed ? 1 : 0;
-    solvable = solvable || record["solvable"] == true;
-    if (!score.failed) seconds += record["cpu_seconds"].get<double>();
-  }
-  const std::size_t count = records.size();
-  const bool held_out = standing.validation_cost != worst_cost;
-  return {typical(records, {"validation", measure}),
-          typical(records, {"test", measure}),
-          solvable ? fmt::format("{}/{}", solved, count) : "",
-          solved > 0 ? fmt::format("{:.0f}", standing.expected_evaluations) : "",
-          held_out || measure == "loss" ? "" : typical(records, {"train", measure}),
-          held_out ? "" : typical(records, {"train", "loss"}),
-          failed < count ? duration_text(seconds / static_cast<double>(count - failed)) : "",
-          failed > 0 ? fmt::to_string(failed) : ""};
-}
 
 std::string file_name_part(std::string text) {
   constexpr std::size_t longest = 60;
@@ -56,74 +22,35 @@ std::string file_name_part(std::string text) {
 
 }  // namespace
 
-Podium::Podium(const Experiment& experiment, Scheduler& scheduler, Records& records)
-    : records_(records), problems_(experiment.problems.size()) {
-  const auto& seeds =
-      experiment.confirm_seeds.empty() ? experiment.seeds : experiment.confirm_seeds;
+StudyOutcome::StudyOutcome(Scheduler& scheduler, Records& records) : records_(records) {
+  std::map<std::pair<std::string, std::string>, PlannedSeries*> by_name;
+  std::map<std::uint32_t, std::string> problems;  // In the experiment's order.
   for (Tuning& tuning : scheduler.tunings())
-    for (PlannedSeries& planned : tuning.series())
-      if (planned.seeds == &seeds && planned.series->trials.size() == seeds.size())
-        problems_[planned.space->problem_number()].push_back(
-            {&planned, planned.standing(records, 0, seeds.size())});
-  for (std::vector<Place>& places : problems_) {
-    std::ranges::stable_sort(places, std::less(), &Place::standing);
-    std::set<const SearchSpace*> seen;
-    for (Place& place : places) place.leads_method = seen.insert(place.planned->space).second;
-  }
-}
-
-std::string Podium::table(const std::vector<Place>& places) const {
-  constexpr std::size_t top = 10;
-  std::string measure;
-  std::vector<std::vector<std::string>> rows(1);
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (i >= top && !places[i].leads_method) continue;
-    const Series& series = *places[i].planned->series;
-    std::vector<Json> records;
-    for (const std::string& trial : series.trials) {
-      records.push_back(records_.read_brief(trial));
-      if (measure.empty() && records.back()["status"] == "ok")
-        measure = headline_metric(records.back()).name;
+    for (PlannedSeries& planned : tuning.series()) {
+      // A winner's series on fresh seeds comes after, and replaces, the one that tuned it.
+      by_name[{planned.series->problem, planned.series->label}] = &planned;
+      problems[planned.space->problem_number()] = planned.series->problem;
     }
-    std::vector<std::string> row = cells(records, measure, places[i].standing);
-    row.insert(row.begin(), fmt::to_string(i + 1));
-    row.push_back(series.label);
-    rows.push_back(std::move(row));
+  const store::Results results = store::collect_briefly(scheduler.study(), records);
+  for (const auto& [number, name] : problems) {
+    const auto problem = std::ranges::find(results.problems, name, &store::ProblemResults::name);
+    if (problem == results.problems.end()) continue;
+    const store::Leaderboard board(*problem, results);
+    tables_ += leaderboard_text(board);
+    std::set<std::string> methods;
+    for (const store::Entry& entry : board.entries) {
+      if (!methods.insert(entry.configuration->method).second || entry.failed == entry.runs())
+        continue;
+      PlannedSeries* planned = by_name.at({name, entry.configuration->label});
+      planned->standing(records, 0, entry.runs());  // Reads its scores.
+      winning_series_.push_back(planned);
+    }
   }
-  rows[0] = {"rank",           "validation " + measure, "test " + measure, "solved",
-             "evals to solve", "train " + measure,      "train loss",      "CPU each",
-             "failed",         "configuration"};
-
-  const Series& best = *places.front().planned->series;
-  const bool confirmed = best.stage == "confirm";
-  std::string text =
-      fmt::format("{}: {} {}{} on {} {}seed{}", best.problem, places.size(),
-                  confirmed ? "winner" : (best.stage == "tune" ? "finalist" : "configuration"),
-                  places.size() == 1 ? "" : "s", best.trials.size(), confirmed ? "fresh " : "",
-                  best.trials.size() == 1 ? "" : "s");
-  if (rows.size() <= places.size())
-    text += fmt::format(" (the first {} and each method's best)", top);
-  return text + '\n' + aligned_table(rows, "rrrrrrrrrl") + '\n';
 }
 
-std::string Podium::tables() const {
-  std::string text;
-  for (const std::vector<Place>& places : problems_)
-    if (!places.empty()) text += table(places);
-  return text;
-}
-
-std::vector<const PlannedSeries*> Podium::winning_series() const {
-  std::vector<const PlannedSeries*> series;
-  for (const std::vector<Place>& places : problems_)
-    for (const Place& place : places)
-      if (place.leads_method && place.standing.failed_share < 1) series.push_back(place.planned);
-  return series;
-}
-
-std::vector<Winner> Podium::winners(Planner& planner) const {
+std::vector<Winner> StudyOutcome::winners(Planner& planner) const {
   std::vector<Winner> winners;
-  for (const PlannedSeries* planned : winning_series()) {
+  for (const PlannedSeries* planned : winning_series_) {
     const Plan plan = planner.plan(planned->request());
     const Series& series = *planned->series;
     winners.push_back({series.problem, series.method, series.label, command_line(plan)});
@@ -131,10 +58,10 @@ std::vector<Winner> Podium::winners(Planner& planner) const {
   return winners;
 }
 
-bool Podium::keep_models(const std::filesystem::path& folder, Dispatcher& dispatcher,
-                         std::vector<Winner>& winners) const {
+bool StudyOutcome::keep_models(const std::filesystem::path& folder, Dispatcher& dispatcher,
+                               std::vector<Winner>& winners) const {
   std::vector<Job> jobs;
-  const std::vector<const PlannedSeries*> series = winning_series();
+  const std::vector<const PlannedSeries*>& series = winning_series_;
   for (std::size_t i = 0; i < series.size(); ++i) {
     const PlannedSeries& planned = *series[i];
     const auto best = std::ranges::min_element(

@@ -10,13 +10,12 @@
 
 namespace brood::sweep {
 
-/// The outcome of a complete study: on each problem, the configurations of its last stage that had
-/// every seed, the best first.
-class Podium {
+/// The outcome of a complete study: each problem's leaderboard, and each method's best on it.
+class StudyOutcome {
  public:
-  Podium(const Experiment& experiment, Scheduler& scheduler, Records& records);
+  StudyOutcome(Scheduler& scheduler, Records& records);
 
-  std::string tables() const;
+  const std::string& tables() const { return tables_; }
   std::vector<Winner> winners(Planner& planner) const;
   /// Saves the model of each winner's best seed by running that trial again, so that a sweep stores
   /// no others. Takes winners() to name the files in. Returns false if it was stopped.
@@ -24,17 +23,9 @@ class Podium {
                    std::vector<Winner>& winners) const;
 
  private:
-  struct Place {
-    const PlannedSeries* planned;
-    Standing standing;
-    bool leads_method = false;
-  };
-
-  std::string table(const std::vector<Place>& places) const;
-  std::vector<const PlannedSeries*> winning_series() const;
-
   Records& records_;
-  std::vector<std::vector<Place>> problems_;
+  std::string tables_;
+  std::vector<const PlannedSeries*> winning_series_;
 };
 
 }  // namespace brood::sweep

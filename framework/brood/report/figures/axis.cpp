@@ -13,10 +13,18 @@ namespace {
 
 constexpr double most_steps = 5;
 
-std::string tick_text(double value) {
-  if (std::abs(value) >= 1e6 && std::abs(value) < 1e9) return brief(value / 1e6, 6) + "M";
-  if (std::abs(value) >= 1e4 && std::abs(value) < 1e6) return brief(value / 1e3, 6) + "k";
-  return brief(value, 6);
+/// All ticks of an axis share one unit, which its `largest` value sets, and the decimals that
+/// `step` needs.
+std::string tick_text(double value, double step, double largest) {
+  if (value == 0) return "0";
+  int exponent = static_cast<int>(std::floor(std::log10(largest)));
+  std::string unit = fmt::format("e{}", exponent);
+  if (exponent >= -3 && exponent < 9) {
+    exponent = exponent >= 6 ? 6 : exponent >= 4 ? 3 : 0;
+    unit = exponent == 6 ? "M" : exponent == 3 ? "k" : "";
+  }
+  const int decimals = exponent - static_cast<int>(std::floor(std::log10(step) + 1e-9));
+  return fmt::format("{:.{}f}{}", value / std::pow(10, exponent), std::max(decimals, 0), unit);
 }
 
 std::vector<Axis::Tick> linear_ticks(double low, double high) {
@@ -30,7 +38,8 @@ std::vector<Axis::Tick> linear_ticks(double low, double high) {
     ticks.clear();
     std::size_t letters = 0;
     for (int i = 0; i < count; ++i) {
-      ticks.push_back({(first + i) * step, tick_text((first + i) * step)});
+      ticks.push_back(
+          {(first + i) * step, tick_text((first + i) * step, step, std::max(-low, high))});
       letters += ticks.back().text.size() + 2;
     }
     if (letters <= 40) break;
@@ -44,13 +53,13 @@ std::vector<Axis::Tick> log_ticks(double low, double high) {
   if (decades < 0.8) return linear_ticks(low, high);
   const auto stride = static_cast<int>(std::ceil(decades / (most_steps + 2)));
   const bool fine = decades < 2;
-  const bool plain = low > 1e-4 && high < 1e8;
   for (auto power = static_cast<int>(std::floor(std::log10(low))); power <= std::log10(high);
        ++power)
     for (const int factor : {1, 2, 5}) {
       const double value = factor * std::pow(10, power);
       if (value < low || value > high || power % stride != 0 || (factor > 1 && !fine)) continue;
-      ticks.push_back({value, plain || fine ? tick_text(value) : fmt::format("10^{{{}}}", power)});
+      ticks.push_back(
+          {value, fine ? tick_text(value, value, high) : fmt::format("10^{{{}}}", power)});
     }
   return ticks;
 }
@@ -77,8 +86,9 @@ Axis Axis::covering(std::vector<double> values, Scale scale, std::string title) 
   const double low = axis.log ? std::log(values.front()) : values.front();
   const double high = axis.log ? std::log(values.back()) : values.back();
   const double size = axis.log ? 1 : std::max(std::abs(low), std::abs(high));
-  const double padding =
-      std::max(0.04 * (high - low), size == 0 ? 1 : (low == high ? 0.02 : 1e-4) * size);
+  const double padding = size == 0                   ? 1
+                         : high - low < 1e-11 * size ? 0.02 * size
+                                                     : 0.04 * (high - low);
 
   axis.low = axis.log ? std::exp(low - padding) : low - padding;
   axis.high = axis.log ? std::exp(high + padding) : high + padding;

@@ -17,8 +17,9 @@ namespace {
 std::string draw_batch(const std::vector<Figure*>& figures, const std::filesystem::path& folder) {
   std::vector<std::string> command = {"gnuplot", "--default-settings"};
   for (const Figure* figure : figures) {
-    write_file(folder / (figure->id + ".csv"), figure->csv);
+    // The script first: it is how a later report knows the other three files.
     write_file(folder / (figure->id + ".gp"), figure->script);
+    write_file(folder / (figure->id + ".csv"), figure->csv);
     command.push_back(figure->id + ".gp");
   }
   ProcessResult result;

@@ -20,9 +20,10 @@ Palette::Palette(const std::vector<Analysis>& analyses) {
   std::vector<std::vector<const Entry*>> figures;
   for (const Analysis& analysis : analyses) {
     std::set<std::string> methods;
-    for (const Entry* entry : figures.emplace_back(analysis.shortlist(most_lines)))
+    for (const Entry* entry : analysis.featured)
       if (!methods.insert(entry->configuration->method).second)
         drawn_several_times_.insert(entry->configuration->method);
+    std::ranges::move(analysis.panels(most_lines), std::back_inserter(figures));
   }
   std::map<std::string, std::set<std::string>> drawn_with;
   for (const auto& figure : figures)

@@ -9,7 +9,7 @@
 namespace brood::report {
 
 /// The most configurations that one figure draws as lines.
-inline constexpr std::size_t most_lines = 6;
+inline constexpr std::size_t most_lines = 7;
 
 /// Dashes and markers repeat what the colour says, for print in greyscale.
 struct Look {

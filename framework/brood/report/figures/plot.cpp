@@ -11,26 +11,30 @@
 namespace brood::report {
 namespace {
 
-/// Between single quotes gnuplot runs no command and expands nothing.
+/// A gnuplot string. Whatever could end it, run a command or expand is written as an octal code,
+/// of which gnuplot reads four digits if the first is 0.
 std::string quoted(const std::string& text) {
-  std::string result = "'";
+  std::string result = "\"";
   for (const char letter : one_line(text)) {
     // Its SVG terminal would pass "&#x" on as markup; a word joiner keeps the two apart unseen.
     if (letter == '#' && result.back() == '&') result += "\u2060";
-    result.append(letter == '\'' ? 2 : 1, letter);
+    if (std::string_view("\"'`\\@$").find(letter) == std::string_view::npos)
+      result += letter;
+    else
+      result += fmt::format("\\{:0{}o}", static_cast<int>(letter), letter < '@' ? 4 : 3);
   }
-  return result + "'";
+  return result + '"';
 }
 
 std::string axis_commands(char name, const Axis& axis) {
   // Rounded as the data is, so that a value clamped to an end stays inside.
-  std::string commands = fmt::format("set {}range [{:.7g}:{:.7g}]\n", name, axis.low, axis.high);
+  std::string commands = fmt::format("set {}range [{:.15g}:{:.15g}]\n", name, axis.low, axis.high);
   if (axis.log) commands += fmt::format("set logscale {}\n", name);
   if (axis.ticks.empty()) return commands + fmt::format("unset {}tics\n", name);
   std::vector<std::string> ticks;
   ticks.reserve(axis.ticks.size());
   for (const Axis::Tick& tick : axis.ticks)
-    ticks.push_back(fmt::format("'{}' {:.9g}", tick.text, tick.value));
+    ticks.push_back(fmt::format("'{}' {:.15g}", tick.text, tick.value));
   return commands + fmt::format(
                         "set {0}tics out nomirror scale 0.5, 0 offset {1} textcolor rgb "
                         "'#444444' ({2})\nset grid {0}tics back lt 1 lc rgb '#E4E4E4' lw 0.5\n",
@@ -71,7 +75,7 @@ void Plot::layer(const Points& points, const std::string& style) {
   if (points.empty()) return;
   const std::string name = fmt::format("$layer{}", layers_.size() + 1);
   data_ += name + " << END\n";
-  for (const auto& point : points) data_ += fmt::format("{:.7g}\n", fmt::join(point, " "));
+  for (const auto& point : points) data_ += fmt::format("{:.15g}\n", fmt::join(point, " "));
   data_ += "END\n";
   layers_.push_back(name + " " + style);
 }

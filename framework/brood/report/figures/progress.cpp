@@ -16,7 +16,7 @@ struct Series {
   Plot::Points band;
 };
 
-using Values = std::vector<float> Curve::*;
+using Values = std::vector<double> Curve::*;
 
 /// One figure of a value that records hold as a curve.
 struct Trend {
@@ -112,7 +112,7 @@ std::vector<double> coordinates(const std::vector<Series>& all, bool vertical) {
 
 /// One generation's success is mostly noise, so it is averaged with the points around it.
 double value_at(const Curve& curve, const Trend& trend, std::size_t point) {
-  const std::vector<float>& all = curve.*trend.y;
+  const std::vector<double>& all = curve.*trend.y;
   if (trend.y != &Curve::success || std::isnan(all[point])) return all[point];
   const std::size_t reach = std::min<std::size_t>(3, point);
   std::vector<double> near;
@@ -123,11 +123,12 @@ double value_at(const Curve& curve, const Trend& trend, std::size_t point) {
 
 /// Every run's value at `place`. The best model of a run that has ended is still its best, but it
 /// has no population any more. Empty until all runs have begun.
-std::vector<double> values_at(const Configuration& configuration, const Trend& trend, float place) {
+std::vector<double> values_at(const Configuration& configuration, const Trend& trend,
+                              double place) {
   const bool is_loss = trend.y == &Curve::loss;
   std::vector<double> values;
   for (const Trial& trial : configuration.trials) {
-    const std::vector<float>& places = trial.curve.*trend.x;
+    const std::vector<double>& places = trial.curve.*trend.x;
     if (trial.score.failed && is_loss) values.push_back(trend.sign * worst_cost);
     if (places.empty() || (!is_loss && place > places.back())) continue;
     const auto reached = std::ranges::upper_bound(places, place) - places.begin();
@@ -146,7 +147,7 @@ Series trend_series(const Entry& entry, const Trend& trend, Csv& data) {
     return (own.curve.*trend.x).empty() ? 0 : (own.curve.*trend.x).back();
   });
   Series series{&entry};
-  for (const float place : longest.curve.*trend.x) {
+  for (const double place : longest.curve.*trend.x) {
     const std::vector<double> values = values_at(configuration, trend, place);
     const double median = statistics::median(values);
     if (!(place > 0) || !std::isfinite(median)) continue;
@@ -154,19 +155,23 @@ Series trend_series(const Entry& entry, const Trend& trend, Csv& data) {
     const double high = statistics::quantile(values, 0.75);
     series.line.push_back({place, median});
     series.band.push_back({place, low, high});
-    data.add({configuration.label, place, values.size(), static_cast<float>(median),
-              static_cast<float>(low), static_cast<float>(high)});
+    data.add({configuration.label, place, values.size(), median, low, high});
   }
   return series;
 }
 
+using Entries = std::vector<const Entry*>;
+
 void add_trend(const Analysis& analysis, const Palette& palette, const Trend& trend,
-               std::vector<Figure>& out) {
+               const Entries& entries, std::size_t panel, std::vector<Figure>& out) {
   Csv data{"label", trend.x_column, "runs", "median", "lower_quartile", "upper_quartile"};
   std::vector<Series> all;
-  for (const Entry* entry : analysis.shortlist(most_lines))
-    if (Series series = trend_series(*entry, trend, data); !series.line.empty())
+  Entries drawn;
+  for (const Entry* entry : entries)
+    if (Series series = trend_series(*entry, trend, data); !series.line.empty()) {
       all.push_back(std::move(series));
+      drawn.push_back(entry);
+    }
   if (all.empty()) return;
 
   const bool linear = trend.y == &Curve::success || trend.sign < 0;
@@ -175,30 +180,30 @@ void add_trend(const Analysis& analysis, const Palette& palette, const Trend& tr
   const Axis y = Axis::covering(
       coordinates(all, true), linear ? Axis::Scale::linear : Axis::Scale::automatic, trend.y_title);
   out.push_back(line_chart(all, x, y, palette)
-                    .finish(fmt::format("{}-{}", trend.id, analysis.problem->slug),
+                    .finish(panel_id(trend.id, panel, analysis),
                             fmt::format("{} ({}). Lines are medians over the seeds, and bands "
-                                        "span the quartiles.",
-                                        trend.subject, analysis.problem->name),
+                                        "span the quartiles.{}",
+                                        trend.subject, analysis.problem->name,
+                                        analysis.note_on_others(drawn)),
                             data));
   out.back().detail = trend.y != &Curve::loss || trend.x != &Curve::evaluations;
 }
 
-void add_solved(const Analysis& analysis, const Palette& palette, std::vector<Figure>& out) {
-  const std::vector<const Entry*> entries = analysis.shortlist(most_lines);
+void add_solved(const Analysis& analysis, const Palette& palette, const Entries& entries,
+                std::size_t panel, std::vector<Figure>& out) {
   double first = worst_cost;
   double last = 1;
   for (const Entry* entry : entries)
     for (const Trial& trial : entry->configuration->trials) {
       first = std::min(first, std::max(trial.score.solved_at, 1.0));
-      last = std::max(last, trial.evaluations);
+      last = std::max(last, trial.evaluations());
     }
   if (first == worst_cost) return;
 
   Csv data{"label", "evaluations", "share_solved"};
   std::vector<Series> all;
   for (const Entry* entry : entries) {
-    auto times =
-        column(*entry->configuration, [](const Trial& own) { return own.score.solved_at; });
+    std::vector<double> times = solving_times(*entry->configuration);
     std::ranges::sort(times);
     Plot::Points line = {{first / 1.5, 0}};
     for (std::size_t i = 0; i < entry->solved; ++i) {
@@ -217,33 +222,48 @@ void add_solved(const Analysis& analysis, const Palette& palette, std::vector<Fi
   const Axis x = Axis::covering(coordinates(all, false), Axis::Scale::log, "Evaluations");
   const Axis y = Axis::covering({0, 100}, Axis::Scale::linear, "Runs solved (%)");
   out.push_back(line_chart(all, x, y, palette)
-                    .finish("solved-" + analysis.problem->slug,
-                            fmt::format("The share of all runs that solved {} within a budget.",
-                                        analysis.problem->name),
+                    .finish(panel_id("solved", panel, analysis),
+                            fmt::format("The share of all runs that solved {} within a budget.{}",
+                                        analysis.problem->name, analysis.note_on_others(entries)),
                             data));
+}
+
+/// A return is drawn as itself, and not as the loss that is its negative.
+Trend loss_trend(const ProblemResults& problem, bool against_time) {
+  const std::string title = fmt::format("{} {}", problem.validated ? "Validation" : "Training",
+                                        problem.loss_is_minus_return ? "return" : "loss");
+  return {
+      against_time ? "time" : "convergence",
+      against_time ? "cpu_seconds" : "evaluations",
+      against_time ? &Curve::cpu_seconds : &Curve::evaluations,
+      &Curve::loss,
+      title,
+      title + " of the best model so far against " + (against_time ? "CPU time" : "evaluations"),
+      problem.loss_is_minus_return ? -1.0 : 1.0};
 }
 
 }  // namespace
 
 std::vector<Figure> progress_figures(const Analysis& analysis, const Palette& palette) {
-  const ProblemResults& problem = *analysis.problem;
-  const std::string title = fmt::format("{} {}", problem.validated ? "Validation" : "Training",
-                                        problem.loss_is_minus_return ? "return" : "loss");
-  const double sign = problem.loss_is_minus_return ? -1 : 1;
-  const std::string best = title + " of the best model so far against ";
   std::vector<Figure> figures;
-  add_solved(analysis, palette, figures);
+  const std::vector<Entries> panels = analysis.panels(most_lines);
+  for (std::size_t i = 0; i < panels.size(); ++i)
+    add_solved(analysis, palette, panels[i], i, figures);
+  for (std::size_t i = 0; i < panels.size(); ++i)
+    add_trend(analysis, palette, loss_trend(*analysis.problem, false), panels[i], i, figures);
+  return figures;
+}
+
+std::vector<Figure> diagnostic_figures(const Analysis& analysis, const Palette& palette) {
+  std::vector<Figure> figures;
   for (const Trend& trend :
-       {Trend{"convergence", "evaluations", &Curve::evaluations, &Curve::loss, title,
-              best + "evaluations", sign},
-        Trend{"time", "cpu_seconds", &Curve::cpu_seconds, &Curve::loss, title, best + "CPU time",
-              sign},
+       {loss_trend(*analysis.problem, true),
         Trend{"diversity", "evaluations", &Curve::evaluations, &Curve::diversity, "Diversity",
               "Diversity, the root mean square difference between two individuals' genes"},
         Trend{"success", "evaluations", &Curve::evaluations, &Curve::success, "Operator success",
               "Operator success, a moving average of the share of children that beat their "
               "best parent"}})
-    add_trend(analysis, palette, trend, figures);
+    add_trend(analysis, palette, trend, analysis.panels(most_lines).front(), 0, figures);
   return figures;
 }
 

@@ -11,23 +11,31 @@
 namespace brood::report {
 namespace {
 
-/// The longest runs of neighbours that the test cannot tell apart, by their first and last.
-std::vector<std::pair<std::size_t, std::size_t>> cliques(const Overall& overall) {
+using Shown = std::vector<const Contender*>;
+
+/// The longest runs of neighbours of which no two differ, by their first and last.
+std::vector<std::pair<std::size_t, std::size_t>> cliques(const Overall& overall,
+                                                         const Shown& shown) {
+  const auto joins = [&](std::size_t first, std::size_t next) {
+    return std::ranges::none_of(std::span(shown).subspan(first, next - first),
+                                [&](const Contender* own) {
+                                  const Verdict verdict = overall.verdict(*own, *shown[next]);
+                                  return verdict == Verdict::better || verdict == Verdict::worse;
+                                });
+  };
   std::vector<std::pair<std::size_t, std::size_t>> found;
-  for (std::size_t first = 0, last = 0; first < overall.shown.size(); ++first) {
+  for (std::size_t first = 0, last = 0; first < shown.size(); ++first) {
     const std::size_t before = std::exchange(last, std::max(last, first));
-    while (last + 1 < overall.shown.size() &&
-           !overall.differ(overall.shown[first], overall.shown[last + 1]))
-      ++last;
+    while (last + 1 < shown.size() && joins(first, last + 1)) ++last;
     if (last > std::max(before, first)) found.emplace_back(first, last);
   }
   return found;
 }
 
 /// Whole ranks, from 1 to a round number at or past the worst that is shown.
-std::vector<double> rank_ticks(const Overall& overall) {
-  const auto count = static_cast<double>(overall.test.mean_ranks.size());
-  const double worst = count <= 10 ? count : std::ceil(overall.shown.back().mean_rank);
+std::vector<double> rank_ticks(const Overall& overall, const Shown& shown) {
+  const auto count = static_cast<double>(overall.friedman.mean_ranks.size());
+  const double worst = count <= 10 ? count : std::ceil(shown.back()->mean_rank);
   double step = 1;
   for (int i = 0; worst / step > (worst < 10 ? 9 : 4); ++i) step *= i % 3 == 1 ? 2.5 : 2;
   std::vector<double> ticks = {1};
@@ -37,7 +45,7 @@ std::vector<double> rank_ticks(const Overall& overall) {
 }
 
 /// The name with its mean rank, on two lines if one would leave the axis too little room.
-std::vector<std::string> caption_lines(const Overall::Candidate& candidate) {
+std::vector<std::string> caption_lines(const Contender& candidate) {
   constexpr double room = 132;
   const std::string text = fmt::format("{} ({})", candidate.name, brief(candidate.mean_rank));
   if (text_width(text) <= room) return {text};
@@ -49,19 +57,21 @@ std::vector<std::string> caption_lines(const Overall::Candidate& candidate) {
 
 }  // namespace
 
-Figure critical_difference_figure(const Overall& overall, const Palette& palette) {
-  constexpr double axis_y = 36;
+Figure mean_rank_figure(const Overall& overall, const Palette& palette) {
+  constexpr double axis_y = 18;
   constexpr double left = 10;
   constexpr double line_height = 8.5;
   constexpr double gap = 3;
   const Look ink{"#222222"};
-  const auto bars = cliques(overall);
-  const std::vector<double> ticks = rank_ticks(overall);
+  Shown shown = overall.shown;
+  std::erase_if(shown, [](const Contender* own) { return !own->ranked(); });
+  const auto bars = cliques(overall, shown);
+  const std::vector<double> ticks = rank_ticks(overall, shown);
   std::vector<std::vector<std::string>> captions;
   double widest = text_width("Mean rank");
   double lines = 0;
-  for (const auto& own : overall.shown)
-    for (const std::string& line : captions.emplace_back(caption_lines(own))) {
+  for (const Contender* own : shown)
+    for (const std::string& line : captions.emplace_back(caption_lines(*own))) {
       widest = std::max(widest, text_width(line));
       ++lines;
     }
@@ -82,40 +92,35 @@ Figure critical_difference_figure(const Overall& overall, const Palette& palette
   }
   plot.text({names, axis_y - 9}, "Mean rank");
 
-  const double difference = overall.test.critical_difference();
-  const bool fits = difference * unit <= right - left;
-  plot.text({left, 7},
-            "Critical difference " + brief(difference) + (fits ? "" : ", wider than the axis"));
-  if (fits) {
-    plot.line({left, 16}, {left + difference * unit, 16}, ink, 0.8);
-    for (const double end : {left, left + difference * unit})
-      plot.line({end, 14}, {end, 18}, ink, 0.8);
-  }
-
-  Csv data{"label", "mean_rank", "critical_difference"};
-  for (double y = first_row; const auto& own : overall.shown) {
-    Look look = palette.of(*own.entries[0]->configuration);
+  Csv data{"label", "mean_rank"};
+  double row = first_row;
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    const Contender& own = *shown[i];
+    Look look = palette.of(*own.entries.begin()->second.front()->configuration);
     look.dashes = "solid";
-    plot.line({x(own.mean_rank), axis_y}, {x(own.mean_rank), y}, look, 0.8);
-    plot.line({x(own.mean_rank), y}, {names - 3, y}, look, 0.8);
+    plot.line({x(own.mean_rank), axis_y}, {x(own.mean_rank), row}, look, 0.8);
+    plot.line({x(own.mean_rank), row}, {names - 3, row}, look, 0.8);
     plot.marker({x(own.mean_rank), axis_y}, look);
-    for (const std::string& line : captions[&own - overall.shown.data()]) {
-      plot.text({names, y}, line);
-      y += line_height;
+    for (const std::string& line : captions[i]) {
+      plot.text({names, row}, line);
+      row += line_height;
     }
-    data.add({own.label, own.mean_rank, difference});
-    y += gap;
+    data.add({own.label, own.mean_rank});
+    row += gap;
   }
   for (double y = axis_y + 8; const auto& [first, last] : bars) {
-    plot.line({x(overall.shown[first].mean_rank) + 2, y}, {x(overall.shown[last].mean_rank) - 2, y},
-              ink, 2.2);
+    plot.line({x(shown[first]->mean_rank) + 2, y}, {x(shown[last]->mean_rank) - 2, y}, ink, 2.2);
     y += 5;
   }
+  const std::size_t others = overall.friedman.mean_ranks.size() - shown.size();
   return plot.finish(
-      "critical-difference",
-      fmt::format("Mean ranks over {}, the best on the right. A bar joins those that "
-                  "Friedman's and Nemenyi's tests cannot tell apart at the 5% level.",
-                  counted(overall.problems.size(), "problem")),
+      "mean-ranks",
+      fmt::format("Mean ranks over {}, the best on the right. A bar joins those that no sign test "
+                  "tells apart at the 5% level, after Holm's correction.{}",
+                  counted(overall.problems, "problem"),
+                  others == 0 ? ""
+                              : " Not drawn: " + counted(others, "worse configuration") +
+                                    " of the same methods."),
       data);
 }
 

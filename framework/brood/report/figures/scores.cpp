@@ -11,7 +11,7 @@
 namespace brood::report {
 namespace {
 
-constexpr std::size_t most_rows = 12;
+constexpr std::size_t most_rows = 14;
 constexpr double row_height = 28;
 constexpr double left = 12;
 constexpr double right = Plot::width - 14;
@@ -42,23 +42,26 @@ void draw_estimate(Plot& plot, const Estimate& estimate, const Axis& axis, doubl
     plot.line({x(estimate.interval.low), middle}, {x(estimate.interval.high), middle}, black, 0.8);
 }
 
-}  // namespace
+std::vector<double> tested_values(const Analysis& analysis, const Entry& entry) {
+  return analysis.tests_speed ? solving_times(*entry.configuration)
+                              : scores_of(*analysis.problem, *entry.configuration);
+}
 
-std::vector<Figure> score_figures(const Analysis& analysis, const Palette& palette) {
-  const std::vector<const Entry*> rows = analysis.shortlist(most_rows);
+void add_panel(const Analysis& analysis, const Palette& palette,
+               const std::vector<const Entry*>& rows, std::size_t panel, std::vector<Figure>& out) {
   std::vector<double> all;
   Csv data{"label", "seed", "metric", "value"};
   for (const Entry* entry : rows) {
     const Configuration& own = *entry->configuration;
-    const std::vector<double> values = analysis.scores(own);
+    const std::vector<double> values = tested_values(analysis, *entry);
     all.insert(all.end(), values.begin(), values.end());
     for (std::size_t i = 0; i < values.size(); ++i)
-      data.add({own.label, own.trials[i].score.seed, analysis.reported.path(), values[i]});
+      data.add({own.label, own.trials[i].score.seed, analysis.tested_path(), values[i]});
   }
-  if (std::ranges::none_of(all, [](double value) { return std::isfinite(value); })) return {};
+  if (std::ranges::none_of(all, [](double value) { return std::isfinite(value); })) return;
 
   const bool higher = analysis.reported.higher_is_better();
-  const std::string title = capitalised(metric_title(analysis.reported));
+  const std::string title = capitalised(analysis.tested_title());
   const Axis axis =
       Axis::covering_most(all, higher ? Axis::Scale::linear : Axis::Scale::automatic,
                           fmt::format("{} ({} is better)", title, higher ? "higher" : "lower"));
@@ -73,17 +76,32 @@ std::vector<Figure> score_figures(const Analysis& analysis, const Palette& palet
     if (entry != rows.front()) plot.line({left, top}, {right, top}, {"#D5D5D5"}, 0.4);
     plot.text({left, top + 6.5},
               fitted(entry->name, right - left - text_width(failures)) + failures);
-    outside += draw_seeds(plot, analysis.scores(*entry->configuration), axis, top + 19, look);
-    draw_estimate(plot, entry->typical, axis, top + 19);
+    outside += draw_seeds(plot, tested_values(analysis, *entry), axis, top + 19, look);
+    draw_estimate(plot, analysis.tested(*entry), axis, top + 19);
     top += row_height;
   }
-  return {plot.finish(
-      "scores-" + analysis.problem->slug,
-      fmt::format("{} on {}, with a point for each seed. The black mark is the "
-                  "interquartile mean with its 95% interval.{}",
+  out.push_back(plot.finish(
+      panel_id("scores", panel, analysis),
+      fmt::format("{} on {}, with a point for each seed. The black mark is the {} with its 95% "
+                  "interval.{}{}{}",
                   title, analysis.problem->name,
-                  outside > 0 ? " A cross is a run off the scale, or with no score." : ""),
-      data)};
+                  analysis.tests_speed ? "median" : "interquartile mean",
+                  outside == 0           ? ""
+                  : analysis.tests_speed ? " A cross is a run off the scale, or unsolved."
+                                         : " A cross is a run off the scale, or with no score.",
+                  analysis.reported.part == Part::train ? "" : analysis.note_on_guessing(),
+                  analysis.note_on_others(rows)),
+      data));
+}
+
+}  // namespace
+
+std::vector<Figure> score_figures(const Analysis& analysis, const Palette& palette) {
+  std::vector<Figure> figures;
+  const auto panels = analysis.panels(most_rows);
+  for (std::size_t i = 0; i < panels.size(); ++i)
+    add_panel(analysis, palette, panels[i], i, figures);
+  return figures;
 }
 
 }  // namespace brood::report

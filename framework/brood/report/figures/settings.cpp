@@ -238,7 +238,11 @@ std::vector<Figure> setting_figures(const Analysis& analysis, const Effects& eff
         figures.push_back(
             heat_map(effects, one, other, fmt::format("map{}-{}", ++drawn, suffix), subject));
     }
-  for (Figure& figure : figures) figure.detail = true;
+  for (Figure& figure : figures) {
+    figure.detail = true;
+    if (analysis.problem->validated && !figure.id.starts_with("importance"))
+      figure.caption += analysis.note_on_guessing();
+  }
   return figures;
 }
 

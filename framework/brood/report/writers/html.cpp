@@ -66,9 +66,10 @@ std::string cell_html(const Cell& cell) {
 std::string table_html(const Table& table) {
   std::string result = "<div class=\"scroll\"><table>\n<thead><tr>";
   for (std::size_t i = 0; i < table.columns.size(); ++i)
-    result +=
-        fmt::format("<th{}><button>{}</button></th>",
-                    table.is_numeric(i) ? " class=\"number\"" : "", escaped(table.columns[i]));
+    result += fmt::format(
+        "<th{}><button>{}</button>{}</th>", table.is_numeric(i) ? " class=\"number\"" : "",
+        escaped(table.columns[i]),
+        table.subheadings.empty() ? "" : " <small>" + escaped(table.subheadings[i]) + "</small>");
   result += "</tr></thead>\n<tbody>\n";
   for (const auto& row : table.rows) {
     result += "<tr>";

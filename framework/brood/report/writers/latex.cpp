@@ -109,9 +109,12 @@ std::string stand_ins(const std::string& body) {
 double letters_in(const std::string& text) { return static_cast<double>(characters(text).size()); }
 
 /// A heading of several words goes on two lines if it is wider than its numbers.
-std::vector<std::string> heading_lines(const std::string& heading, bool numeric) {
+std::vector<std::string> heading_lines(const Table& table, std::size_t column) {
+  const std::string& heading = table.columns[column];
+  if (!table.subheadings.empty() && !table.subheadings[column].empty())
+    return {heading, table.subheadings[column]};
   const std::size_t space = heading.find(' ', heading.size() / 4);
-  if (!numeric || space == std::string::npos) return {heading};
+  if (!table.is_numeric(column) || space == std::string::npos) return {heading};
   return {heading.substr(0, space), heading.substr(space + 1)};
 }
 
@@ -150,7 +153,7 @@ struct Layout {
   std::vector<double> measure(const Table& table) const {
     std::vector<double> widths(table.columns.size());
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      for (const std::string& line : heading_lines(table.columns[i], table.is_numeric(i)))
+      for (const std::string& line : heading_lines(table, i))
         widths[i] = std::max(widths[i], letters_in(line));
       for (const auto& row : table.rows) {
         const double text = letters_in(row[i].text) * (row[i].strong ? 1.2 : 1.05);
@@ -185,7 +188,7 @@ std::string tabular(const Table& table, const Layout& layout) {
     alignment += layout.wraps[i] ? fmt::format("p{{{:.1f}em}}", layout.wrapped_em)
                  : numeric       ? "r"
                                  : "l";
-    const auto lines = heading_lines(table.columns[i], numeric);
+    const auto lines = heading_lines(table, i);
     headings.push_back(lines.size() == 1 ? escaped(lines[0])
                                          : stacked(escaped(lines[0]), escaped(lines[1]), 'b'));
   }

@@ -54,7 +54,10 @@ std::string block(const List& list) {
 
 std::string block(const Table& table) {
   std::string result = "|";
-  for (const std::string& column : table.columns) result += " " + escaped(column) + " |";
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const std::string below = table.subheadings.empty() ? "" : table.subheadings[i];
+    result += " " + escaped(table.columns[i] + (below.empty() ? "" : " (" + below + ")")) + " |";
+  }
   result += "\n|";
   for (std::size_t i = 0; i < table.columns.size(); ++i)
     result += table.is_numeric(i) ? "--:|" : "---|";

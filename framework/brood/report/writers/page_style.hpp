@@ -45,7 +45,7 @@ nav a:hover { border-color: var(--accent); color: var(--accent); text-decoration
 summary { cursor: pointer; color: var(--accent); font-size: .88rem; }
 .scroll { overflow-x: auto; }
 table { min-width: min(100%, 34rem); border-collapse: collapse; border-block: 1.5px solid var(--ink); font-size: .85rem; line-height: 1.35; }
-th, td { padding: .4rem .75rem; text-align: left; vertical-align: baseline; }
+th, td { padding: .4rem .6rem; text-align: left; vertical-align: baseline; }
 th { border-bottom: 1px solid var(--ink); vertical-align: bottom; }
 th button { all: unset; cursor: pointer; }
 th button:focus-visible { outline: 2px solid var(--accent); }
@@ -53,11 +53,12 @@ th[aria-sort] { color: var(--accent); }
 th[aria-sort=ascending] button::after { content: "\a0\2191"; }
 th[aria-sort=descending] button::after { content: "\a0\2193"; }
 td { max-width: 44rem; }
+td:not(.number) { overflow-wrap: anywhere; min-width: 7rem; }
 tr + tr td { border-top: 1px solid var(--rule); }
 tbody tr:hover { background: var(--wash); }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 td.number { white-space: nowrap; }
-td small { display: block; color: var(--soft); font-size: .74rem; }
+td small, th small { display: block; font-weight: normal; color: var(--soft); font-size: .74rem; }
 .figures + .table, .figures + h3 { margin-top: 0; }
 .figures { margin: 2rem 0 0; columns: 21rem 2; column-gap: 2.5rem; }
 figure { margin: 0; padding-bottom: 2rem; break-inside: avoid; }

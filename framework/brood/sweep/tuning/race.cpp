@@ -11,7 +11,7 @@ namespace brood::sweep {
 namespace {
 
 constexpr std::size_t elites = 3;
-constexpr std::size_t first_test = 4;  ///< Seeds before Friedman's test is heeded.
+constexpr std::size_t first_test = 6;  ///< On fewer seeds, a sign test is never significant.
 constexpr double significance = 0.05;
 
 std::size_t challengers(std::size_t budget) { return std::max<std::size_t>(6, budget / 32); }
@@ -64,8 +64,9 @@ void Race::judge(CandidateSet& set) {
     blocks.push_back(set.ranks(alive_, seed, seed + 1));
   const statistics::Friedman test = statistics::friedman(blocks);
   const auto beaten = [&](std::size_t i) {
-    return test.p_value < significance && test.mean_ranks[i] > test.mean_ranks[order[0]] &&
-           test.conover(order[0], i) < significance;
+    const statistics::Wins leader = statistics::wins_of(blocks, order[0], i);
+    return test.p_value < significance && leader.wins > leader.losses &&
+           leader.p_value() < significance;
   };
 
   // No test can tell after a seed or two, and waiting for one would spend the budget on poor

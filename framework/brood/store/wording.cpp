@@ -1,4 +1,4 @@
-#include "brood/report/wording.hpp"
+#include "brood/store/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <utility>
 
-namespace brood::report {
+namespace brood::store {
 namespace {
 
 /// Takes a run of digits, or else one byte, off the front. Longer runs compare as greater.
@@ -29,7 +29,7 @@ std::string rounded(double value, int digits) {
   const int exponent = std::stoi(scientific.substr(mark + 1));
   if (exponent < -3 || exponent > 8)
     return fmt::format("{}e{}", scientific.substr(0, mark), exponent);
-  if (exponent >= 3) return grouped(std::stod(scientific));
+  if (exponent >= 3 && digits <= exponent + 1) return grouped(std::stod(scientific));
   return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));
 }
 
@@ -40,6 +40,14 @@ std::string brief(double value, int digits) {
   std::size_t last = text.find_last_not_of('0', end - 1);
   if (text[last] == '.') --last;
   return text.erase(last + 1, end - last - 1);
+}
+
+int digits_to_show(double low, double high) {
+  const double size = std::max(std::abs(low), std::abs(high));
+  // A gap near the last place of a float is rounding, unless the numbers share a large offset.
+  if (!std::isfinite(high - low) || high - low <= 1e-6 * std::min(size, 1.0)) return 3;
+  const double places = std::floor(std::log10(size)) - std::floor(std::log10(high - low));
+  return std::clamp(static_cast<int>(places) + 1, 3, 12);
 }
 
 std::string grouped(double count) {
@@ -66,8 +74,7 @@ std::string duration(double seconds) {
 
 std::string p_value_text(double p_value) {
   if (p_value < 0.001) return "< 0.001";
-  if (p_value < 0.05) return fmt::format("{:.3f}", std::min(p_value, 0.049));
-  return fmt::format("{:.{}f}", p_value, p_value < 0.1 ? 3 : 2);
+  return fmt::format("{:.3f}", p_value < 0.05 ? std::min(p_value, 0.049) : p_value);
 }
 
 std::string listing(const std::vector<std::string>& items, std::size_t most) {
@@ -142,4 +149,4 @@ bool NaturalOrder::operator()(std::string_view a, std::string_view b) const {
   return a.empty() && !b.empty();
 }
 
-}  // namespace brood::report
+}  // namespace brood::store
