@@ -34,7 +34,7 @@ if(BROOD_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS filesystem program_options)
 find_package(fmt REQUIRED CONFIG)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED CONFIG)

@@ -7,7 +7,7 @@ target_include_directories(brood PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
                                         $<INSTALL_INTERFACE:include>)
 target_link_libraries(brood
   PUBLIC nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers fmt::fmt Iconv::Iconv PkgConfig::highway PkgConfig::xxhash TBB::tbb
+  PRIVATE Boost::headers Boost::filesystem fmt::fmt Iconv::Iconv PkgConfig::highway PkgConfig::xxhash TBB::tbb
           tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # The build folder mirrors an installation (bin/, lib/, include/), so one rule finds both.
 set_target_properties(brood PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -43,5 +43,6 @@ target_link_libraries(brood_program PRIVATE brood Boost::program_options fmt::fm
 set_target_properties(brood_program PROPERTIES
   OUTPUT_NAME brood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+add_subdirectory(worker)
 add_subdirectory(mpi)
 include(cmake/install.cmake)

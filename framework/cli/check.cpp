@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "brood/plugins/components_to_check.hpp"
+#include "cli/plugin_guard.hpp"
 #include "cli/plugin_options.hpp"
 
 namespace brood::cli {
@@ -18,12 +19,12 @@ broken.
   brood check crossover sbx
   brood check my_blend:alpha=2 --plugin my_blend.cpp)";
 
-void print(const Finding& finding) {
+std::string line_of(const Finding& finding) {
   const char* mark = finding.verdict == Finding::Verdict::broken ? "FAIL"
                      : finding.verdict == Finding::Verdict::kept ? "ok"
                                                                  : "";
-  fmt::print("  {:<6}{}{}{}\n", mark, finding.rule, finding.detail.empty() ? "" : ": ",
-             finding.detail);
+  return fmt::format("  {:<6}{}{}{}\n", mark, finding.rule, finding.detail.empty() ? "" : ": ",
+                     finding.detail);
 }
 
 int check(const Arguments& arguments) {
@@ -32,10 +33,12 @@ int check(const Arguments& arguments) {
   po::variables_map given;
   const Arguments names = parse(arguments, usage, options, given, 1, 2);
 
+  const PluginGuard guard(plugin_paths(given));
+  const auto print = [&](const Finding& finding) { guard.print(line_of(finding)); };
   Registry registry = registry_with_plugins(given);
   bool all_kept = true;
   for (const auto& [kind, spec] : components_to_check(registry, names)) {
-    fmt::print("{} {}\n", name_of(kind), spec.name);
+    guard.print(fmt::format("{} {}\n", name_of(kind), spec.name));
     all_kept &= check_component(registry, kind, spec, print);
   }
   return all_kept ? 0 : exit_failed;

@@ -1,6 +1,5 @@
-#include <iostream>
-
 #include "brood/plugins/listing.hpp"
+#include "cli/plugin_guard.hpp"
 #include "cli/plugin_options.hpp"
 
 namespace brood::cli {
@@ -22,14 +21,15 @@ int list(const Arguments& arguments) {
   const Arguments names = parse(arguments, usage, options, given, 0, 2);
 
   const auto kind = names.empty() ? std::nullopt : std::optional(kind_named(names[0]));
+  const PluginGuard guard(plugin_paths(given));
   const Registry registry = registry_with_plugins(given);
   const Json listed =
       listing(names.size() == 2 ? std::vector{registry.find(kind_named(names[0]), names[1])}
                                 : sorted_entries(registry, kind));
   if (given.count("json") != 0)
-    std::cout << dump_json(listed, 2) << '\n';
+    guard.print(dump_json(listed, 2) + '\n');
   else
-    std::cout << (given.count("markdown") != 0 ? listing_markdown(listed) : listing_text(listed));
+    guard.print(given.count("markdown") != 0 ? listing_markdown(listed) : listing_text(listed));
   return 0;
 }
 

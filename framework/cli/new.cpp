@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "brood/core/process.hpp"
 #include "brood/plugins/listing.hpp"
 #include "brood/plugins/scaffold.hpp"
+#include "brood/system/process.hpp"
 #include "cli/command.hpp"
 
 namespace brood::cli {

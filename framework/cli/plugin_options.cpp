@@ -9,10 +9,13 @@ void add_plugin_option(po::options_description& options) {
                         "add the components of a .cpp or .so file; may be repeated");
 }
 
+Arguments plugin_paths(const po::variables_map& given) {
+  return given.count("plugin") != 0 ? given["plugin"].as<Arguments>() : Arguments();
+}
+
 Registry registry_with_plugins(const po::variables_map& given) {
   Registry registry = builtin_registry();
-  if (given.count("plugin") != 0)
-    for (const std::string& path : given["plugin"].as<Arguments>()) load_plugin(registry, path);
+  for (const std::string& path : plugin_paths(given)) load_plugin(registry, path);
   return registry;
 }
 

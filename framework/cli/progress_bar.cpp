@@ -5,16 +5,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <iostream>
 
 #include "brood/store/plain_text.hpp"
+#include "cli/command.hpp"
 
 namespace brood::cli {
 
 ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0), due_(terminal_ ? 0.2 : 1) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_) std::cerr << "\r\033[K";
+  if (drawn_) tell("\r\033[K");
 }
 
 void ProgressBar::show(double fraction, const std::string& text) {
@@ -26,7 +26,7 @@ void ProgressBar::show(double fraction, const std::string& text) {
     line += ", " + duration_text(std::max(1.0, seconds * (1 - fraction) / fraction)) + " left";
   if (!terminal_) {
     due_ = seconds + std::clamp(seconds / 2, 2.0, 300.0);  // A day's log stays short.
-    std::cerr << line + '\n';
+    tell(line + '\n');
     return;
   }
   constexpr std::size_t width = 24;
@@ -35,7 +35,7 @@ void ProgressBar::show(double fraction, const std::string& text) {
   // A line that wraps cannot be redrawn.
   if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
     line = line.substr(0, size.ws_col - 1);
-  std::cerr << '\r' + line + "\033[K";
+  tell('\r' + line + "\033[K");
   drawn_ = true;
   due_ = seconds + 0.1;
 }

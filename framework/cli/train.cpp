@@ -8,7 +8,9 @@
 #include "brood/run/account.hpp"
 #include "brood/run/checkpoint.hpp"
 #include "brood/system/files.hpp"
+#include "cli/plugin_guard.hpp"
 #include "cli/plugin_options.hpp"
+#include "cli/supervisor.hpp"
 #include "cli/train_config.hpp"
 #include "cli/train_options.hpp"
 
@@ -79,12 +81,14 @@ void announce_checkpoint(const fs::path& checkpoint) {
 
 /// Saves before it prints, and keeps the checkpoint until the result is safe somewhere.
 void deliver(const Plan& plan, const Outcome& outcome, const std::string& out, bool as_json,
-             const fs::path& checkpoint) {
+             const fs::path& checkpoint, const PluginGuard& guard) {
   const bool ok = outcome.record["status"] == "ok";
   std::exception_ptr unsaved;
   try {
     if (ok && !out.empty()) {
-      save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
+      guard.with_output([&] {  // The file may be /dev/stdout.
+        save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
+      });
       remove_partial_writes(out);
       remove_checkpoint(checkpoint);
     }
@@ -94,9 +98,10 @@ void deliver(const Plan& plan, const Outcome& outcome, const std::string& out, b
   const std::string text = as_json ? dump_json(outcome.record) + '\n'
                            : ok    ? account_of(plan, outcome)
                                    : "";
-  std::fputs(text.c_str(), stdout);
-  if (unsaved) std::rethrow_exception(unsaved);
-  flush_output();
+  guard.with_output([&] {
+    std::fputs(text.c_str(), stdout);
+    if (unsaved) std::rethrow_exception(unsaved);
+  });
   remove_checkpoint(checkpoint);
   if (!ok) throw Failure("the run failed: " + outcome.record["error"].get<std::string>());
 }
@@ -129,6 +134,7 @@ int train(const Arguments& arguments) {
        "where an unfinished run is kept (default: brood-ID.checkpoint, here)")  //
       ("checkpoint-seconds", po::value(&how.checkpoint_seconds)->value_name("S"),
        "time between checkpoints (default: 60)");
+  add_stall_option(options);
   add_machine_options(options);
   add_plugin_option(options);
   add_request_options(options);
@@ -143,6 +149,7 @@ int train(const Arguments& arguments) {
   apply_request_options(given, request);
   if (given.count("seed") != 0) request["seed"] = given["seed"].as<std::string>();
   const std::uint64_t seed = seed_of(request);
+  const PluginGuard guard(plugin_paths(given));
   const Registry registry = registry_with_plugins(given);
   const Plan plan = plan_of(registry, request, config);
 
@@ -150,9 +157,11 @@ int train(const Arguments& arguments) {
                                                   : "brood-" + plan.trial_id(seed) + ".checkpoint";
   std::vector<fs::path> in_use = inputs_of(plan, config);
   in_use.push_back(how.checkpoint);
-  if (!out.empty()) check_output(out, {"a model", is_model}, in_use);
+  if (!out.empty()) guard.with_output([&] { check_output(out, {"a model", is_model}, in_use); });
 
-  how.stop = &stop_on_signals();
+  std::optional<Supervisor> supervisor(std::in_place);
+  supervisor->run_began(plan, stall_seconds(given));
+  how.stop = &supervisor->stop();
   tell(account_of(plan));
   warn_of_revisions(plan, saved);
   if (!how.checkpoint.empty()) announce_checkpoint(how.checkpoint);
@@ -161,13 +170,14 @@ int train(const Arguments& arguments) {
   how.survive_edits = true;
 
   const Outcome outcome = run(plan, seed, how);
+  supervisor.reset();
   if (outcome.interrupted) {
     tell(has_checkpoint(how.checkpoint)
              ? "interrupted; the same command continues from " + how.checkpoint.string() + '\n'
              : "interrupted, with no checkpoint to continue from\n");
     return exit_interrupted;
   }
-  deliver(plan, outcome, out, given.count("json") != 0, how.checkpoint);
+  deliver(plan, outcome, out, given.count("json") != 0, how.checkpoint, guard);
   if (request == saved.config && !saved.fingerprint.empty() &&
       outcome.record["fingerprint"] != saved.fingerprint)
     warn(config + " has another fingerprint, so this run did not repeat it");

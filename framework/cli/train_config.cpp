@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "brood/core/error.hpp"
-#include "brood/core/process.hpp"
 #include "brood/system/json_file.hpp"
+#include "brood/system/process.hpp"
 
 namespace brood::cli {
 namespace {

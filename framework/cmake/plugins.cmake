@@ -4,6 +4,7 @@
 # The headers that the manual names. They and what they include are all that is installed, and all
 # that a plugin's stamp covers.
 set(documented_headers
+  jobs/serve.hpp
   plugin.hpp
   plugins/check.hpp
   plugins/loader.hpp

@@ -8,7 +8,7 @@
 #include <list>
 #include <vector>
 
-namespace brood::sweep {
+namespace brood::jobs {
 namespace {
 
 /// Launchers bind ranks to a core each, to a socket that several share, or to nothing.
@@ -95,6 +95,6 @@ class MpiLink final : public Link {
 };
 
 }  // namespace
-}  // namespace brood::sweep
+}  // namespace brood::jobs
 
-extern "C" brood::sweep::Link* brood_open_link() { return new brood::sweep::MpiLink(); }
+extern "C" brood::jobs::Link* brood_open_link() { return new brood::jobs::MpiLink(); }

@@ -1,10 +1,8 @@
 #include "brood/plugins/check.hpp"
 
-#include <csignal>
 #include <random>
 
 #include "brood/plugin.hpp"
-#include "brood/plugins/isolated.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -198,14 +196,32 @@ TEST_CASE("a default outside its own range is refused before any run") {
   CHECK_THROWS_AS(faults_of<DefaultOutOfRange>(), InputError);
 }
 
-TEST_CASE("a crash or an endless loop in an isolated call is only an error") {
-  CHECK_THROWS_WITH(run_isolated([] { return std::to_string(std::raise(SIGKILL)); }, 0),
-                    has_text("crashed"));
-  const auto endless = []() -> std::string {
-    for (volatile bool going = true; going;) continue;
-    return {};
-  };
-  CHECK_THROWS_WITH(run_isolated(endless, 1), has_text("endless loop"));
+TEST_CASE("a plugin that crashes, exits or keeps a static is only a finding") {
+  const Sandbox box;
+  box.write("bad.cpp", R"(#include <brood/plugin.hpp>
+#include <csignal>
+#include <cstdlib>
+struct Crashes { void mutate(brood::Genes, brood::Random&) const { std::raise(SIGSEGV); } };
+struct Exits { void mutate(brood::Genes, brood::Random&) const { std::exit(0); } };
+struct Remembers {
+  brood::Floats weights;
+  void step(brood::Session& session) { session.evaluator.loss(weights); }
+  void start(brood::Session& session) {
+    static float runs = 0;
+    weights.assign(session.evaluator.layout().size(), ++runs);
+  }
+  brood::ConstGenes model() const { return weights; }
+  void archive(brood::Archive& archive) { archive(weights); }
+};
+BROOD_PLUGIN(registry) {
+  registry.add<Crashes>("crashes", "");
+  registry.add<Exits>("exits", "");
+  registry.add<Remembers>("remembers", "");
+})");
+  const Completed checked = box.brood("check bad.cpp");
+  CHECK(checked.status == 1);
+  CHECK_THAT(checked.out, has_text("it crashed (Segmentation fault)") && has_text("by exit(0)") &&
+                              has_text("a run changes the next one"));
 }
 
 }  // namespace

@@ -162,7 +162,8 @@ TEST_CASE("three MPI ranks give the results of one process, and report bad input
       export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
       export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp,openib,ofi
       mpirun -n 3 brood sweep study.toml --out ranks --json)";
-  const Json alone = sweep(box, race, "--out one");
+  Json alone = sweep(box, race, "--out one");
+  alone["out"] = "ranks";
   CHECK(Json::parse(box.shell(mpirun).out) == alone);
   CHECK(records(box, {"ranks"}) == records(box, {"one"}));
 
@@ -290,7 +291,7 @@ BROOD_PLUGIN(registry) { registry.add<Risky>("risky", "may crash"); }
 
   box.write("study.toml", replaced(text, "4, 5]", "6]"));
   CHECK_THAT(box.brood("sweep study.toml").err,
-             has_text("preparing ga mutation.way=6 on spirals, with the plugin risky.cpp"));
+             has_text("crashed while preparing ga mutation.way=6 on spirals, with the plugin risky.cpp"));
 
   box.write("risky.cpp", replaced(plugin, "    if (way == 1)", "    const int way = 0;\nif (way)"));
   CHECK(ran_and_reused(sweep(box, text)) == std::pair(18, 6));

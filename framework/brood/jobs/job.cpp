@@ -1,87 +1,73 @@
 #include "brood/jobs/job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "brood/core/error.hpp"
-#include "brood/model/model.hpp"
-#include "brood/run/run.hpp"
+#include <tuple>
+
 #include "brood/store/records.hpp"
 
-namespace brood::sweep {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, trial, request, seed, names, threads, checkpoint,
-                                   checkpoint_seconds, model)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobResult, end, trial, text)
-
+namespace brood::jobs {
 namespace {
 
-using End = JobResult::End;
-
-/// CBOR, because a path need not be UTF-8.
-std::string binary(const Json& json) {
-  std::string bytes;
-  Json::to_cbor(json, bytes);
-  return bytes;
+// Messages list these by position, which is quicker to send than by name.
+auto job_fields(auto& job) {
+  return std::tie(job.trial, job.request, job.seed, job.names, job.threads, job.checkpoint,
+                  job.checkpoint_seconds, job.model);
+}
+auto result_fields(auto& result) {
+  return std::tie(result.end, result.trial, result.text, result.notice);
 }
 
-JobResult recorded(const Job& job, Json record) {
-  record.update(job.names);
-  record["trial"] = job.trial;
-  return {End::recorded, job.trial, record_line(std::move(record))};
+void write_fields(Json& json, const auto& fields) {
+  json = Json::array();
+  std::apply([&](const auto&... field) { (json.push_back(field), ...); }, fields);
+}
+
+void read_fields(const Json& json, const auto& fields) {
+  std::size_t place = 0;
+  std::apply([&](auto&... field) { (json.at(place++).get_to(field), ...); }, fields);
 }
 
 }  // namespace
 
-std::string encode(const Job& job) { return binary(job); }
-std::string encode(const JobResult& result) { return binary(result); }
-Job decode_job(const std::string& message) { return Json::from_cbor(message).get<Job>(); }
-JobResult decode_result(const std::string& message) {
-  return Json::from_cbor(message).get<JobResult>();
+void to_json(Json& json, const Job& job) { write_fields(json, job_fields(job)); }
+void from_json(const Json& json, Job& job) { read_fields(json, job_fields(job)); }
+void to_json(Json& json, const JobResult& result) { write_fields(json, result_fields(result)); }
+void from_json(const Json& json, JobResult& result) { read_fields(json, result_fields(result)); }
+
+JobResult recorded(const Job& job, Json record) {
+  record.update(job.names);
+  record["trial"] = job.trial;
+  return {JobResult::End::recorded, job.trial, record_line(std::move(record))};
 }
 
-const Plan& JobRunner::plan(const Job& job) {
-  if (job.request != request_) {
-    plan_ = planner_.plan(job.request);
-    request_ = job.request;
-  }
-  return plan_;
+JobResult lost(const Job& job, const std::string& how) {
+  return {JobResult::End::lost, job.trial, "", with_name(job, "the trial " + how)};
 }
 
-JobResult JobRunner::run(const Job& job) {
-  if (signals_.halt) return {End::interrupted, job.trial};
+JobResult result_of_exception(const Job& job) {
   try {
-    if (!job.trial.empty() && plan(job).trial_id(job.seed) != job.trial)
-      throw Failure("the ranks see different data files, plugins or versions of brood");
-    Outcome outcome =
-        brood::run(plan(job), job.seed,
-                   {.threads = job.threads,
-                    .checkpoint = job.checkpoint,
-                    .checkpoint_seconds = job.checkpoint_seconds,
-                    .stop = &signals_.halt,
-                    .observer = [this](const Progress& now) { signals_.fraction = now.fraction; }});
-    if (outcome.interrupted) return {End::interrupted, job.trial};
-    if (!job.model.empty() && !outcome.weights.empty())
-      save_model(job.model, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
-    return recorded(job, std::move(outcome.record));
+    throw;
+  } catch (const std::bad_alloc&) {
+    return lost(job, "ran out of memory");
   } catch (const InputError& error) {
-    return {End::bad_input, job.trial, error.what()};
+    return {JobResult::End::bad_input, job.trial, error.what()};
   } catch (const std::exception& error) {
-    return {End::failure, job.trial, error.what()};
+    return {JobResult::End::failure, job.trial, error.what()};
   }
 }
 
-JobResult JobRunner::blame(const Job& job, const std::string& how) {
-  std::string error = "the trial " + how;
-  for (const Origin& plugin : plan(job).plugins)
-    error += fmt::format("{} {}", &plugin == plan_.plugins.data() ? " with the plugin" : " or",
-                         std::filesystem::path(plugin.path).filename().string());
-  return recorded(job, failed_record(plan_, job.seed, error));
+Failure changed_sources(const std::vector<std::string>& paths) {
+  return Failure(fmt::format(
+      "{} changed during the sweep, or differs between machines; the stored trials are intact, and "
+      "the same command continues",
+      fmt::join(paths, " or ")));
 }
 
-std::string JobRunner::plugins_of(const Job& job) {
-  std::string hashes;
-  for (const Origin& plugin : plan(job).plugins) hashes += plugin.hash;
-  return hashes;
+std::string with_name(const Job& job, const std::string& text) {
+  return fmt::format("{} on {}, seed {}: {}", job.names.value("label", ""),
+                     job.names.value("problem", ""), job.seed, text);
 }
 
-}  // namespace brood::sweep
+}  // namespace brood::jobs

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <vector>
 
-#include "brood/run/plan.hpp"
+#include "brood/core/error.hpp"
+#include "brood/core/json.hpp"
 
-namespace brood::sweep {
+namespace brood::jobs {
 
 /// All that another thread, process or machine needs to run a trial.
 struct Job {
   std::string trial{};  ///< Empty for a run whose record is not to be stored.
-  Json request{};
+  Json request{};       ///< For Planner::plan.
   std::uint64_t seed = 0;
   Json names = Json::object();  ///< Keys to add to the record.
   std::size_t threads = 1;
@@ -25,8 +25,8 @@ struct Job {
 struct JobResult {
   enum class End {
     recorded,     ///< `text` is a record_line(), whether the trial went well or not.
-    interrupted,  ///< The trial has saved a checkpoint.
-    killed,       ///< Its process was, from outside. That says nothing about the trial.
+    interrupted,  ///< It was halted, and may have saved a checkpoint.
+    lost,         ///< It ran out of memory or was killed from outside, so it has no result.
     failure,      ///< The sweep cannot go on, for the reason in `text`.
     bad_input     ///< Likewise, with an InputError.
   };
@@ -34,39 +34,24 @@ struct JobResult {
   End end = End::interrupted;
   std::string trial{};
   std::string text{};
+  /// For people: names the trial and says what became of it, if it crashed, hung or was lost.
+  std::string notice{};
 };
 
-// As messages between processes.
-std::string encode(const Job& job);
-std::string encode(const JobResult& result);
-Job decode_job(const std::string& message);
-JobResult decode_result(const std::string& message);
+void to_json(Json& json, const Job& job);
+void from_json(const Json& json, Job& job);
+void to_json(Json& json, const JobResult& result);
+void from_json(const Json& json, JobResult& result);
 
-/// What passes between a running trial and the sweep, even if they are in different processes.
-struct Signals {
-  std::atomic<bool> halt = false;
-  std::atomic<double> fraction = 0;  ///< Of the trial's budget.
-};
+/// The job's trial has this record.
+JobResult recorded(const Job& job, Json record);
+/// The machine took the job's trial away; `how` continues "the trial ...".
+JobResult lost(const Job& job, const std::string& how);
+/// The result for the exception that is being handled.
+JobResult result_of_exception(const Job& job);
+/// Why a sweep stops if one of these files does not hold the bytes that its trial ids cover.
+Failure changed_sources(const std::vector<std::string>& paths);
+/// "ga population=8 on xor, seed 3: TEXT"
+std::string with_name(const Job& job, const std::string& text);
 
-/// Runs jobs on the calling thread, one after another.
-class JobRunner {
- public:
-  JobRunner(Planner& planner, Signals& signals) : planner_(planner), signals_(signals) {}
-
-  /// Never throws.
-  JobResult run(const Job& job);
-  /// The failed record of a job whose process ended as `how` says.
-  JobResult blame(const Job& job, const std::string& how);
-  /// The hashes of the job's plugins.
-  std::string plugins_of(const Job& job);
-
- private:
-  const Plan& plan(const Job& job);
-
-  Planner& planner_;
-  Signals& signals_;
-  Json request_;
-  Plan plan_;  ///< Of that request.
-};
-
-}  // namespace brood::sweep
+}  // namespace brood::jobs

@@ -3,29 +3,36 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
 #include "brood/core/error.hpp"
 #include "brood/plugins/installation.hpp"
 
-namespace brood::sweep {
+namespace brood::jobs {
 namespace {
 
-bool launched() {
+/// 0 if the variable is not set, or not a positive number.
+std::size_t number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text == nullptr ? 0 : std::max(0, std::atoi(text));
+}
+
+/// The ranks that an MPI launcher has started, or 0 if there is none.
+std::size_t launched_ranks() {
   // From Open MPI's mpirun, and from MPICH's or srun --mpi=pmi2.
-  const char* size = std::getenv("OMPI_COMM_WORLD_SIZE");
-  if (size == nullptr) size = std::getenv("PMI_SIZE");
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
+    if (const std::size_t size = number_in(variable); size > 0) return size;
   // srun --mpi=pmix is some clusters' default even for one task.
-  if (size == nullptr && std::getenv("PMIX_RANK") != nullptr)
-    size = std::getenv("SLURM_STEP_NUM_TASKS");
-  return size != nullptr && std::atoi(size) > 1;
+  return std::getenv("PMIX_RANK") != nullptr ? number_in("SLURM_STEP_NUM_TASKS") : 0;
 }
 
 }  // namespace
 
 std::unique_ptr<Link> join_launched_ranks() {
-  if (!launched()) return nullptr;
+  const std::size_t ranks = launched_ranks();
+  if (ranks <= 1) return nullptr;
   const auto path = library_file().parent_path() / "libbrood_mpi.so";
   // Open MPI's own plugins look for its symbols globally.
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
@@ -35,7 +42,21 @@ std::unique_ptr<Link> join_launched_ranks() {
         "an MPI launcher started brood, but it has no MPI ({}); build it where MPI is installed, "
         "or divide the work with --shard",
         dlerror()));
-  return std::unique_ptr<Link>(reinterpret_cast<Link* (*)()>(entry)());
+  std::unique_ptr<Link> link(reinterpret_cast<Link* (*)()>(entry)());
+  // Under another MPI's launcher, each process believes that it is alone.
+  if (static_cast<std::size_t>(link->size()) != ranks)
+    throw InputError(fmt::format(
+        "the launcher started {} ranks, but MPI sees {}, so brood was built with another MPI than "
+        "the launcher's; use the matching mpirun, or divide the work with --shard",
+        ranks, link->size()));
+  return link;
 }
 
-}  // namespace brood::sweep
+LaunchedTask launched_task() {
+  const LaunchedTask task{number_in("SLURM_PROCID"), number_in("SLURM_STEP_NUM_TASKS")};
+  // In `srun --pty bash`, only the first task has a shell to start brood from.
+  const bool interactive = std::getenv("SLURM_PTY_PORT") != nullptr;
+  return launched_ranks() == 0 && !interactive && task.index < task.count ? task : LaunchedTask{};
+}
+
+}  // namespace brood::jobs

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace brood::sweep {
+namespace brood::jobs {
 
 struct Message {
   enum class Tag { start, ready, job, result, halt, end };
@@ -30,8 +30,15 @@ class Link {
   virtual std::optional<Message> receive() = 0;
 };
 
-/// Null unless a launcher has started this process as one of several. Throws InputError if it has
-/// and MPI is missing.
+/// Null unless an MPI launcher has started this process as one of several. Throws InputError if it
+/// has, and brood has no MPI or another one than the launcher's.
 std::unique_ptr<Link> join_launched_ranks();
 
-}  // namespace brood::sweep
+/// One of the processes that a plain `srun` starts. They cannot talk to each other.
+struct LaunchedTask {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+LaunchedTask launched_task();
+
+}  // namespace brood::jobs

@@ -7,80 +7,64 @@
 #include <random>
 
 #include "brood/core/error.hpp"
-#include "brood/plugins/isolated.hpp"
-#include "brood/plugins/probe.hpp"
-#include "brood/plugins/thread_check.hpp"
-#include "brood/run/run.hpp"
+#include "brood/plugins/check_run.hpp"
+#include "brood/plugins/worker.hpp"
 
 namespace brood {
 namespace {
 
 using Rule = Watch::Rule;
 
-bool is_operator(Kind kind) { return kind != Kind::trainer && kind != Kind::problem; }
-
 /// A component under check, and the short run that exercises it. Each rule is a method that throws
 /// Failure or returns a remark.
 class Subject {
  public:
-  Subject(const Registry& registry, Kind kind, const Spec& spec) : kind_(kind) {
-    registry.find(kind, spec.name);
-    for (Registry::Entry entry : registry.entries()) {
-      const auto create = entry.create;
-      if (entry.kind == Kind::trainer)
-        entry.create = [=, this] { return probe_trainer(create(), watch_); };
-      else if (is_operator(kind) && entry.kind == kind && entry.name == spec.name)
-        entry.create = [=, this] { return probe_operator(kind, create(), watch_); };
-      registry_.add(std::move(entry));
-    }
+  Subject(const Registry& registry, Kind kind, const Spec& spec,
+          std::vector<std::string> worker_command)
+      : registry_(registry),
+        kind_(kind),
+        name_(registry.find(kind, spec.name).name),
+        worker_command_(std::move(worker_command)) {
     choose_run(spec);
   }
 
   bool differentiable() const { return plan_.facts.differentiable; }
 
   std::string same_key() {
-    const auto traced = [&] { return trace(plan_, Rule::same_key); };
-    const std::string first = isolated(traced);
-    if (isolated(traced) != first)
-      throw Failure("one seed gave two results; draw only from the Random that brood provides");
-    if (isolated([&] { return traced(), traced(); }) != first)
+    CheckRun traced = run_of(request_, Rule::same_key);
+    const std::string first = measure(traced);
+    if (measure(traced) != first)
+      throw Failure(
+          std::string("one seed gave two results; draw only from the Random that brood provides") +
+          (needs_worker(plan_) ? "" : ", and keep nothing in a static or a global"));
+    traced.repeats = 2;
+    if (measure(traced) != first)
       throw Failure("a run changes the next one; keep nothing in a static or a global");
     return {};
   }
 
-  std::string threads() {
-    return isolated([&] {
-      watch_.rule = kind_ == Kind::problem ? Rule::parallel_loss : Rule::threads;
-      result(plan_);
-      watch_.rule = Rule::none;
-      if (result(plan_, 1, {.threads = 4}) != result(plan_)) throw Failure(shared_memory_fault);
-      // As in a sweep, where even the serial calls of different runs meet.
-      if (kind_ != Kind::problem &&
-          !survives_racing(2, [&](std::size_t seed) { return result(plan_, seed + 1); }))
-        throw Failure("runs side by side disturb each other; keep nothing in a static or a global");
-      return "";
-    });
-  }
-
-  std::string valid_output() { return keeps(plan_, Rule::valid_output); }
-  std::string inputs_untouched() { return keeps(plan_, Rule::inputs_untouched); }
-  std::string gradient() { return keeps(plan_, Rule::gradient); }
+  std::string threads() { return measure({kind_, name_, request_, CheckRun::Goal::threads}); }
+  std::string cost() { return measure({kind_, name_, request_, CheckRun::Goal::cost}); }
+  std::string valid_output() { return keeps(request_, Rule::valid_output); }
+  std::string inputs_untouched() { return keeps(request_, Rule::inputs_untouched); }
+  std::string gradient() { return keeps(request_, Rule::gradient); }
 
   std::string checkpoint() {
-    const std::string whole = isolated([&] { return trace(plan_, Rule::none); });
+    CheckRun traced = run_of(request_, Rule::none);
+    const std::string whole = measure(traced);
     struct Scratch {
       std::filesystem::path file = std::filesystem::temp_directory_path() /
                                    fmt::format("brood-check-{:08x}", std::random_device()());
       ~Scratch() { std::remove(file.c_str()); }
     } const scratch;
+    traced.checkpoint = scratch.file;
     // Several stops, since what is lost at one may happen not to matter there.
-    for (const std::size_t iteration : {1, 2, 5, 6, 11, 17})
-      if (iteration < iterations())
-        isolated([&] {
-          watch_.stop_after = iteration;
-          return trace(plan_, Rule::none, {.checkpoint = scratch.file, .stop = &watch_.stop});
-        });
-    if (isolated([&] { return trace(plan_, Rule::none, {.checkpoint = scratch.file}); }) != whole)
+    for (const std::size_t iteration : {1, 2, 5, 6, 11, 17}) {
+      traced.stop_after = iteration;
+      if (iteration < iterations()) measure(traced);
+    }
+    traced.stop_after = 0;
+    if (measure(traced) != whole)
       throw Failure(fmt::format("a run that was stopped and resumed gave another result; {}",
                                 where_state_belongs()));
     return {};
@@ -93,7 +77,8 @@ class Subject {
       if (plan_.config["trainer"].contains("population")) request["trainer"]["population"] = size;
       if (size <= 3) request["network"]["hidden"] = std::vector<int>(size - 1, 1);
       try {
-        keeps(planner_.plan(request), Rule::valid_output);
+        planner_.plan(request);
+        keeps(request, Rule::valid_output);
       } catch (const InputError&) {
         refused.push_back(size);
       } catch (const Failure& failure) {
@@ -101,22 +86,6 @@ class Subject {
       }
     }
     return refused.empty() ? "" : fmt::format("it refuses {}", fmt::join(refused, ", "));
-  }
-
-  std::string cost() {
-    return isolated([&] {
-      watch_.rule = Rule::cost;
-      const Json record = run(plan_, 1).record;
-      const double evaluation =
-          record.at("cpu_seconds").get<double>() / record.at("evaluations").get<double>();
-      std::vector<double>& times = watch_.seconds_per_child;
-      if (times.empty())
-        return fmt::format("{:.2f} µs per evaluation of {} genes", evaluation * 1e6,
-                           plan_.facts.weights);
-      std::ranges::sort(times);
-      return fmt::format("{:.0f} ns per child of {} genes", times[times.size() / 2] * 1e9,
-                         plan_.facts.weights);
-    });
   }
 
  private:
@@ -139,12 +108,8 @@ class Subject {
     plan_ = planner_.plan(request_);
   }
 
-  // Only a problem may be slow by nature, so it gets shorter runs and no time limit.
+  // Only a problem may be slow by nature, so it gets shorter runs.
   std::size_t iterations() const { return kind_ == Kind::problem ? 4 : 32; }
-  std::string isolated(const std::function<std::string()>& work) const {
-    constexpr int cpu_seconds = 10;
-    return run_isolated(work, kind_ == Kind::problem ? 0 : cpu_seconds);
-  }
 
   const char* where_state_belongs() const {
     if (kind_ == Kind::trainer) return "list every member that step() changes in archive()";
@@ -152,31 +117,25 @@ class Subject {
     return "keep what changes in the state that needs() asks for";
   }
 
-  /// What must be equal in equal runs.
-  static std::string result(const Plan& plan, std::uint64_t seed = 1,
-                            const RunOptions& options = {}) {
-    const Outcome outcome = run(plan, seed, options);
-    if (outcome.interrupted) return {};
-    const Json& record = outcome.record;
-    if (record.at("status") != "ok") throw Failure(record.at("error").get<std::string>());
-    return dump_json({record.at("fingerprint"), record.at("train"), record.at("evaluations")});
+  CheckRun run_of(const Json& request, Rule rule) const {
+    return {.kind = kind_, .name = name_, .request = request, .rule = rule};
   }
 
-  std::string trace(const Plan& plan, Rule rule, const RunOptions& options = {}) {
-    watch_.rule = rule;
-    watch_.tracing = true;
-    const std::string ending = result(plan, 1, options);
-    return ending + watch_.model_hash + watch_.children_hash;
+  std::string measure(CheckRun run) {
+    run.pipe_copies = planner_.files().pipe_copies();
+    return needs_worker(plan_) ? check_in_worker(registry_, run, worker_command_)
+                               : check_here(registry_, run);
   }
 
-  std::string keeps(const Plan& plan, Rule rule) {
-    isolated([&] { return trace(plan, rule); });
+  std::string keeps(const Json& request, Rule rule) {
+    measure(run_of(request, rule));
     return {};
   }
 
+  const Registry& registry_;
   Kind kind_;
-  Watch watch_;
-  Registry registry_;
+  std::string name_;
+  std::vector<std::string> worker_command_;
   Planner planner_{registry_};
   Json request_;
   Plan plan_;
@@ -194,8 +153,9 @@ const char* valid_output_rule(Kind kind) {
 }  // namespace
 
 bool check_component(const Registry& registry, Kind kind, const Spec& spec,
-                     const std::function<void(const Finding&)>& report) {
-  Subject subject(registry, kind, spec);
+                     const std::function<void(const Finding&)>& report,
+                     const std::vector<std::string>& worker_command) {
+  Subject subject(registry, kind, spec, worker_command);
   bool all_kept = true;
   const auto test = [&](const char* rule, std::string (Subject::*method)(),
                         Finding::Verdict success = Finding::Verdict::kept) {

@@ -8,9 +8,9 @@
 #include <sstream>
 
 #include "brood/core/error.hpp"
-#include "brood/core/process.hpp"
 #include "brood/plugins/installation.hpp"
 #include "brood/sdk/stamp.hpp"
+#include "brood/system/process.hpp"
 
 namespace brood {
 namespace {

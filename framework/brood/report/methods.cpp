@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "brood/core/process.hpp"
 #include "brood/report/names.hpp"
 #include "brood/report/wording.hpp"
 #include "brood/system/machine.hpp"
+#include "brood/system/process.hpp"
 
 namespace brood::report {
 namespace {

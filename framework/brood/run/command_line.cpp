@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "brood/core/process.hpp"
 #include "brood/run/plan.hpp"
+#include "brood/system/process.hpp"
 
 namespace brood {
 

@@ -16,7 +16,8 @@
 #include "brood/core/error.hpp"
 #include "brood/core/json.hpp"
 #include "brood/records/record.hpp"
-#include "brood/system/files.hpp"
+#include "brood/store/line_reader.hpp"
+#include "brood/system/json_file.hpp"
 
 namespace brood {
 namespace {
@@ -46,8 +47,8 @@ bool intact(std::string_view line) {
 }
 
 [[noreturn]] void refuse(std::string_view line, const std::string& place) {
-  const Json record = Json::parse(line, nullptr, false);
-  if (record.is_object() && record.contains("format") && record["format"].is_number_integer())
+  const Json record = parse_if_json(line.substr(0, megabyte));
+  if (record.contains("format") && record["format"].is_number_integer())
     require_format(record, records::record_format, place);
   throw InputError(place + ": this record is damaged; delete the line, and the next brood sweep " +
                    "will run its trial again");
@@ -55,14 +56,29 @@ bool intact(std::string_view line) {
 
 /// Users keep other JSON Lines beside their results, such as the output of `brood results`.
 bool holds_records(const fs::path& path) {
-  if (path.extension() != ".jsonl") return false;
-  if (path.filename().string().starts_with(file_prefix)) return true;
-  std::string start(check_key.size(), ' ');
-  std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size()));
-  return start == check_key;
+  if (std::error_code error; path.extension() != ".jsonl" || fs::is_other(path, error))
+    return false;
+  return path.filename().string().starts_with(file_prefix) ||
+         read_start(path, check_key.size()) == check_key;
 }
 
 }  // namespace
+
+Json parse_if_json(std::string_view line) try {
+  return parse_json(line, "");
+} catch (const InputError&) {
+  return {};
+}
+
+std::vector<fs::path> record_files(const fs::path& folder) {
+  if (!fs::exists(folder)) return {};
+  if (!fs::is_directory(folder))
+    throw InputError(folder.string() + ": results go in a folder, and this is a file");
+  std::vector<fs::path> paths(fs::directory_iterator(folder), fs::directory_iterator{});
+  std::erase_if(paths, [](const fs::path& path) { return !holds_records(path); });
+  std::ranges::sort(paths);
+  return paths;
+}
 
 std::string record_line(Json record) {
   const auto take = [&](std::initializer_list<const char*> keys) {
@@ -95,37 +111,27 @@ std::uint32_t Records::file_number(const fs::path& path) {
 
 bool Records::refresh() {
   const std::size_t known = size();
-  for (const fs::path& folder : folders_) {
-    if (!fs::exists(folder)) continue;
-    if (!fs::is_directory(folder))
-      throw InputError(folder.string() + ": results go in a folder, and this is a file");
-    std::vector<fs::path> paths(fs::directory_iterator(folder), fs::directory_iterator{});
-    std::ranges::sort(paths);
-    for (const fs::path& path : paths)
-      if (holds_records(path)) scan(file_number(path));
-  }
+  for (const fs::path& folder : folders_)
+    for (const fs::path& path : record_files(folder))
+      retry_if_stale([&] { scan(file_number(path)); });
   return size() > known;
 }
 
 void Records::scan(std::uint32_t number) {
   File& file = files_[number];
-  std::ifstream input(file.path, std::ios::binary);
-  input.seekg(static_cast<std::streamoff>(file.bytes));
-  for (std::string text; std::getline(input, text);) {
+  LineReader reader(file.path, largest_record, file.bytes, file.lines);
+  for (std::string_view text = reader.next(); !text.empty(); text = reader.next()) {
     // What an editor adds when a damaged line is deleted is no damage.
     const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-    std::string_view line = std::string_view(text).substr(start);
-    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    std::string_view line = text.substr(start);
+    line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
     const bool whole = intact(line);
     if (whole) index(line, number, file.bytes + start);
-    if (input.eof()) return;  // Its writer was killed, or is still writing.
+    if (!text.ends_with('\n')) return;  // Its writer was killed, or is still writing.
+    if (!whole && !line.empty()) refuse(line, reader.place());
     ++file.lines;
-    if (!whole && !line.empty()) refuse(line, fmt::format("{}:{}", file.path.string(), file.lines));
-    file.bytes += text.size() + 1;
+    file.bytes += text.size();
   }
-  if (!input.eof())
-    throw InputError(
-        fmt::format("{}: cannot read it: {}", file.path.string(), std::strerror(errno)));
 }
 
 void Records::index(std::string_view line, std::uint32_t file, std::uint64_t offset) {
@@ -177,6 +183,9 @@ void Records::fail_to_write(int cause) const {
 }
 
 void Records::append(const std::string& line) {
+  if (line.size() >= largest_record)
+    throw Failure(
+        fmt::format("a record is larger than {} MB, the limit", largest_record / megabyte));
   if (output_ < 0) {
     std::random_device entropy;
     const fs::path path = folders_.front() / fmt::format("{}{}-{:08x}{:08x}.jsonl", file_prefix,

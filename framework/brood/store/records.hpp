@@ -20,6 +20,12 @@ inline constexpr int store_format = 1;
 /// A record, which must have a `trial`, as one line of a record file.
 std::string record_line(nlohmann::json record);
 
+/// Null if the line is not JSON, or nests too deep.
+nlohmann::json parse_if_json(std::string_view line);
+
+/// A folder's record files, sorted by name; none if it does not exist. Throws InputError.
+std::vector<std::filesystem::path> record_files(const std::filesystem::path& folder);
+
 enum class TrialState { missing, ok, failed };
 
 /// The record files of some folders, indexed by trial. The records themselves stay on disk. Of two

@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <numeric>
 #include <set>
 
 #include "brood/core/error.hpp"
+#include "brood/store/line_reader.hpp"
 #include "brood/store/records.hpp"
 #include "brood/system/files.hpp"
+#include "brood/system/machine.hpp"
 
 namespace brood {
 
@@ -24,27 +25,40 @@ namespace fs = std::filesystem;
 
 constexpr const char* study_file = "study.ndjson";
 
+/// The ids of the most trials that a study may have take 190 MB, and parsing a line takes up to 32
+/// times its size.
+LineReader open_study(const fs::path& path) {
+  return {path, static_cast<std::uint64_t>(std::min(256.0 * megabyte, usable_memory() / 32))};
+}
+
+bool holds_text(const fs::path& path, std::string_view text) {
+  if (std::error_code absent; fs::file_size(path, absent) != text.size()) return false;
+  LineReader reader = open_study(path);
+  for (std::string_view line = reader.next(); !line.empty() && text.starts_with(line);
+       line = reader.next())
+    text.remove_prefix(line.size());
+  return text.empty();
+}
+
 Study read_study(const fs::path& folder) {
   if (!fs::is_directory(folder))
     throw InputError(folder.string() + ": there is no such folder of results");
   const fs::path path = folder / study_file;
-  std::ifstream input(path);
-  if (!input)
+  if (std::error_code error; !fs::exists(path, error) && !error)
     throw InputError(fmt::format("{}: holds no results of brood sweep (cannot read its {})",
                                  folder.string(), study_file));
-  const auto damaged = [&](std::size_t line) {
-    return InputError(fmt::format(
-        "{}:{}: damaged; brood sweep with the same experiment writes it anew, and loses no trial",
-        path.string(), line));
+  LineReader reader = open_study(path);
+  const auto damaged = [&] {
+    return InputError(
+        reader.place() +
+        ": damaged; brood sweep with the same experiment writes it anew, and loses no trial");
+  };
+  const auto next_line = [&] {
+    Json line = parse_if_json(reader.next());
+    if (line.is_null()) throw damaged();
+    return line;
   };
   Study study;
-  std::size_t number = 0;
-  const auto next_line = [&] {
-    std::string line;
-    std::getline(input, line);
-    ++number;
-    return Json::parse(line);
-  };
   try {
     const Json head = next_line();
     require_format(head, store_format, path.string());
@@ -53,10 +67,10 @@ Study read_study(const fs::path& folder) {
     head.at("undecided").get_to(study.undecided);
     for (auto left = head.at("series").get<std::size_t>(); left > 0; --left) {
       study.series.push_back(next_line().get<Series>());
-      if (!Json::accept(study.series.back().varied)) throw damaged(number);
+      if (!parse_if_json(study.series.back().varied).is_object()) throw damaged();
     }
   } catch (const Json::exception&) {
-    throw damaged(number);
+    throw damaged();
   }
   return study;
 }
@@ -142,22 +156,38 @@ void write_study(const fs::path& folder, const Study& study) {
   for (const Series& series : study.series) (text += dump_json(series)) += '\n';
 
   const fs::path path = folder / study_file;
-  if (fs::exists(path)) {
-    if (hash_file(path) == hash_bytes(text)) return;
-    std::string line;
-    std::getline(std::ifstream(path), line);
-    // A damaged file is replaced, but not a newer one.
-    if (const Json head = Json::parse(line, nullptr, false); head.contains("format"))
-      require_format(head, store_format, path.string());
+  if (retry_if_stale([&] { return holds_text(path, text); })) return;
+  try {
+    write_file(path, text);
+  } catch (const Failure&) {
+    write_file(path, text);  // A shard that ended just then took the temporary file for litter.
   }
-  write_file(path, text);
 }
+
+void check_study_file(const fs::path& folder) {
+  const fs::path path = folder / study_file;
+  if (std::error_code absent; !fs::exists(path, absent)) return;
+  retry_if_stale([&] {
+    LineReader reader = open_study(path);
+    const std::string_view line = reader.next();
+    const Json head = parse_if_json(line);
+    if (head.contains("experiment") && head.contains("format"))
+      return require_format(head, store_format, path.string());
+    // A damaged study is replaced. Its first key is intact, or there are records beside it.
+    if (!line.empty() && !line.starts_with(R"({"experiment":{)") && record_files(folder).empty())
+      throw InputError(path.string() +
+                       ": a sweep would overwrite this file, which is not brood's; choose another "
+                       "folder, or move the file");
+  });
+}
+
+void remove_partial_studies(const fs::path& folder) { remove_partial_writes(folder / study_file); }
 
 std::vector<Study> read_studies(const std::vector<fs::path>& folders) {
   std::vector<Study> studies;
   std::vector<std::size_t> positions;
   for (const fs::path& folder : folders) {
-    Study study = read_study(folder);
+    Study study = retry_if_stale([&] { return read_study(folder); });
     if (const auto same = std::ranges::find(studies, study.id, &Study::id); same != studies.end()) {
       absorb(*same, std::move(study));
     } else {

@@ -42,8 +42,13 @@ struct Study {
   std::size_t undecided_trials() const;
 };
 
+/// Call it before write_study(). Throws InputError if that would replace a study of a newer format,
+/// or a file of another kind.
+void check_study_file(const std::filesystem::path& folder);
 /// Does not touch a file that is up to date. Throws Failure.
 void write_study(const std::filesystem::path& folder, const Study& study);
+/// Removes what killed processes left while they were writing the study.
+void remove_partial_studies(const std::filesystem::path& folder);
 
 /// The folders' distinct studies, with sorted series. One name means one thing throughout them: a
 /// later study's problem or label gets a suffix if an earlier one used it for something else, and

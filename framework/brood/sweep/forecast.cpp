@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "brood/jobs/dispatcher.hpp"
+#include "brood/jobs/local_queue.hpp"
+#include "brood/statistics/summary.hpp"
 #include "brood/store/plain_text.hpp"
+#include "brood/sweep/folder.hpp"
 #include "brood/sweep/sweep.hpp"
 #include "brood/sweep/tuning/scheduler.hpp"
 #include "brood/system/machine.hpp"
@@ -22,7 +24,6 @@ constexpr double full_record_bytes = 4000;
 
 /// The seconds that a whole run would take at the pace of its pilot.
 double extrapolate(const Plan& plan, const Json& pilot) {
-  if (pilot["status"] != "ok") return 0;
   const Budget& budget = plan.budget;
   const double seconds = pilot["cpu_seconds"];
   if (pilot["seconds"] < pilot_seconds) return seconds;  // It came to its end.
@@ -60,28 +61,32 @@ std::string listing(Scheduler& scheduler, const Records& records) {
 }
 
 /// Times the start of trials spread evenly over those to run.
-void estimate(const std::vector<PlannedTrial>& trials, const Registry& registry, Planner& planner,
+void estimate(const std::vector<PlannedTrial>& trials, Planner& planner, jobs::JobQueue& queue,
               SweepForecast& forecast) {
   const std::size_t count = std::min(trials.size(), most_pilots);
   const auto to_run = static_cast<double>(forecast.trials - forecast.done);
-  Ranks no_ranks(nullptr);
-  Crew crew(registry, planner, 1);
   double largest = 0;
+  std::vector<double> seconds;
   for (std::size_t i = 0; i < count; ++i) {
     const PlannedTrial& trial = trials[(2 * i + 1) * trials.size() / (2 * count)];
-    Job job{.request = trial.planned->request(), .seed = trial.seed()};
+    jobs::Job job{.request = trial.planned->request(),
+                  .seed = trial.seed(),
+                  .names = trial.planned->series->names()};
     const Plan plan = planner.plan(job.request);
     largest = std::max(largest, plan.estimated_bytes());
     job.request["budget"] = plan.config["budget"];
     job.request["budget"]["seconds"] = pilot_seconds;
-    Dispatcher{crew, no_ranks}.run(
-        1, [&](std::size_t) { return job; },
-        [&](const JobResult& result) {
-          if (result.end != JobResult::End::recorded) return;
-          forecast.core_seconds +=
-              extrapolate(plan, Json::parse(result.text)) * to_run / static_cast<double>(count);
-        });
+    const auto finish = [&](const jobs::JobResult& result) {
+      if (result.end == jobs::JobResult::End::lost) throw Failure(result.notice);
+      const Json pilot = Json::parse(result.text);
+      if (pilot["status"] == "ok")
+        seconds.push_back(extrapolate(plan, pilot));
+      else
+        forecast.errors.push_back(jobs::with_name(job, pilot["error"]));
+    };
+    jobs::run_jobs(queue, {.count = 1, .job = [&](std::size_t) { return job; }, .finish = finish});
   }
+  if (!seconds.empty()) forecast.core_seconds = statistics::mean(seconds) * to_run;
   const double side_by_side = std::min(to_run, static_cast<double>(forecast.threads));
   forecast.memory_bytes = process_bytes + largest * side_by_side;
   forecast.disk_bytes = full_record_bytes * to_run + largest * side_by_side;  // With checkpoints.
@@ -93,7 +98,12 @@ SweepForecast forecast_sweep(const std::filesystem::path& path, const SweepOptio
                              Registry registry) {
   const Experiment experiment = read_experiment(path, registry);
   Planner planner(registry);
-  Records records({options.out});
+  std::vector<std::filesystem::path> folders{options.out};
+  if (options.out.empty()) {
+    const DefaultFolder folder(experiment);
+    folders = {folder.path(), folder.earlier()};
+  }
+  Records records(folders);
   Scheduler scheduler(experiment, planner, records);
   if (options.announce) options.announce(scheduler.describe_problems());
   const auto settled = [&](const std::string& trial) {
@@ -112,7 +122,8 @@ SweepForecast forecast_sweep(const std::filesystem::path& path, const SweepOptio
   forecast.trials = trials.size() + forecast.undecided;
   forecast.done =
       std::erase_if(trials, [&](const PlannedTrial& trial) { return settled(trial.id()); });
-  estimate(trials, registry, planner, forecast);
+  jobs::LocalQueue queue(registry, planner, {1, options.worker_command, options.stall_seconds});
+  estimate(trials, planner, queue, forecast);
   forecast.memory_bytes += bookkeeping_bytes(static_cast<double>(scheduler.study().series.size()),
                                              static_cast<double>(forecast.trials));
   return forecast;
@@ -121,9 +132,11 @@ SweepForecast forecast_sweep(const std::filesystem::path& path, const SweepOptio
 std::string SweepForecast::summary() const {
   std::string text = listing + '\n';
   for (const std::string& pair : skipped) text += fmt::format("Skipped {}\n", pair);
+  for (const std::string& error : errors) text += fmt::format("Failed at its start: {}\n", error);
   text += fmt::format("{} trials: {} done, {} to run", trials, done, trials - done);
   if (undecided > 0) text += fmt::format(", of which tuning will choose up to {}", undecided);
   if (trials == done) return text + ".\n";
+  if (core_seconds == 0) return text + ".\nNo trial could be timed, so there is no estimate.\n";
   return text +
          fmt::format(
              ".\nEstimate: {:.3g} core-hours ({} on {} thread{}), {} of memory, {} of disk.\n",
@@ -136,6 +149,7 @@ Json SweepForecast::json() const {
           {"done", done},
           {"undecided", undecided},
           {"skipped", skipped},
+          {"errors", errors},
           {"core_hours", core_seconds / 3600},
           {"memory_bytes", memory_bytes},
           {"disk_bytes", disk_bytes}};

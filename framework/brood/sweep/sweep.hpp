@@ -31,6 +31,7 @@ struct SweepProgress {
 
 /// How to run. None of it changes a trial's result.
 struct SweepOptions {
+  /// The folder of results. If it is empty, the experiment gets one of its own under results/.
   std::filesystem::path out = "results";
   std::size_t threads = 0;  ///< 0 for the cores that the process is allocated.
   Shard shard{};
@@ -41,8 +42,15 @@ struct SweepOptions {
   const std::atomic<bool>* stop = nullptr;
   /// Called once the experiment has passed its checks, with what was understood of its data.
   std::function<void(const std::string&)> announce{};
-  /// Called on the caller's thread, many times a second while trials run.
+  /// Called on the caller's thread, before the first trial and many times a second after. An MPI
+  /// rank other than 0 calls it only that first time.
   std::function<void(const SweepProgress&)> observer{};
+  /// A plugin's trial is killed after this long without progress; 0 lets the limit follow its pace.
+  double stall_seconds = 0;
+  /// Whether the processes that `mpirun` or `srun` has started share the sweep, if it has no shard.
+  bool follow_launcher = true;
+  /// The program in which plugins run, if not brood's own. It must call serve_jobs().
+  std::vector<std::string> worker_command{};
 };
 
 /// The best configuration of a method on a problem.
@@ -59,7 +67,7 @@ struct SweepResult {
   std::size_t ran = 0;
   std::size_t reused = 0;
   std::size_t failed = 0;   ///< Among those that were run or reused.
-  std::size_t killed = 0;   ///< Trials whose process was killed from outside; they stay missing.
+  std::size_t killed = 0;   ///< Trials killed from outside or out of memory; they stay missing.
   std::size_t missing = 0;  ///< Of the whole study, and at most.
   bool interrupted = false;
   /// False in the ranks of an MPI job other than 0, where all else is empty.
@@ -70,6 +78,10 @@ struct SweepResult {
   // Once nothing is missing:
   std::string ranking{};          ///< A table for each problem.
   std::vector<Winner> winners{};  ///< By problem, the best first.
+
+  std::filesystem::path out{};
+  /// A line for each trial that crashed, hung or was killed in this call, with its name.
+  std::vector<std::string> notices{};
 
   /// The ranking, the best commands and the counts.
   std::string summary() const;
@@ -98,6 +110,7 @@ struct SweepForecast {
   double core_seconds = 0;
   double memory_bytes = 0;
   double disk_bytes = 0;
+  std::vector<std::string> errors{};  ///< Of the trials that failed while they were being timed.
 
   std::string summary() const;
   Json json() const;

@@ -1,9 +1,6 @@
 #include "brood/sweep/winners.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 
@@ -11,18 +8,8 @@
 #include "brood/store/leaderboard.hpp"
 
 namespace brood::sweep {
-namespace {
 
-std::string file_name_part(std::string text) {
-  constexpr std::size_t longest = 60;
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return text.substr(0, longest);
-}
-
-}  // namespace
-
-StudyOutcome::StudyOutcome(Scheduler& scheduler, Records& records) : records_(records) {
+StudyOutcome::StudyOutcome(Scheduler& scheduler, Records& records) {
   std::map<std::pair<std::string, std::string>, PlannedSeries*> by_name;
   std::map<std::uint32_t, std::string> problems;  // In the experiment's order.
   for (Tuning& tuning : scheduler.tunings())
@@ -56,31 +43,6 @@ std::vector<Winner> StudyOutcome::winners(Planner& planner) const {
     winners.push_back({series.problem, series.method, series.label, command_line(plan)});
   }
   return winners;
-}
-
-bool StudyOutcome::keep_models(const std::filesystem::path& folder, Dispatcher& dispatcher,
-                               std::vector<Winner>& winners) const {
-  std::vector<Job> jobs;
-  const std::vector<const PlannedSeries*>& series = winning_series_;
-  for (std::size_t i = 0; i < series.size(); ++i) {
-    const PlannedSeries& planned = *series[i];
-    const auto best = std::ranges::min_element(
-        planned.scores, std::less(), [](const TrialScore& score) { return standing_of(score); });
-    const std::string& trial = planned.series->trials[best - planned.scores.begin()];
-    winners[i].model =
-        folder / fmt::format("{}-{}-{}.model.json", file_name_part(winners[i].problem),
-                             file_name_part(winners[i].method), trial);
-    if (std::filesystem::exists(winners[i].model)) continue;
-    Job job{.request = planned.request(), .seed = best->seed, .model = winners[i].model};
-    // A run that the clock stopped has recorded how far it came.
-    job.request["budget"] = records_.read(trial)["config"]["budget"];
-    jobs.push_back(std::move(job));
-  }
-  const bool finished = dispatcher.run(
-      jobs.size(), [&](std::size_t i) { return jobs[i]; }, [](const JobResult&) {});
-  for (Winner& winner : winners)
-    if (!std::filesystem::exists(winner.model)) winner.model.clear();
-  return finished;
 }
 
 }  // namespace brood::sweep

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "brood/jobs/dispatcher.hpp"
 #include "brood/sweep/sweep.hpp"
 #include "brood/sweep/tuning/scheduler.hpp"
 
@@ -17,13 +15,10 @@ class StudyOutcome {
 
   const std::string& tables() const { return tables_; }
   std::vector<Winner> winners(Planner& planner) const;
-  /// Saves the model of each winner's best seed by running that trial again, so that a sweep stores
-  /// no others. Takes winners() to name the files in. Returns false if it was stopped.
-  bool keep_models(const std::filesystem::path& folder, Dispatcher& dispatcher,
-                   std::vector<Winner>& winners) const;
+  /// One for each of winners().
+  const std::vector<const PlannedSeries*>& winning_series() const { return winning_series_; }
 
  private:
-  Records& records_;
   std::string tables_;
   std::vector<const PlannedSeries*> winning_series_;
 };

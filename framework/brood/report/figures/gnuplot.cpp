@@ -4,11 +4,11 @@
 #include <future>
 
 #include "brood/core/error.hpp"
-#include "brood/core/process.hpp"
 #include "brood/report/anonymous.hpp"
 #include "brood/report/wording.hpp"
 #include "brood/system/files.hpp"
 #include "brood/system/machine.hpp"
+#include "brood/system/process.hpp"
 
 namespace brood::report {
 namespace {

@@ -6,7 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include "brood/plugins/crash_context.hpp"
 #include "brood/plugins/loader.hpp"
+#include "brood/plugins/worker.hpp"
 #include "brood/sweep/experiment/sections.hpp"
 #include "brood/system/files.hpp"
 
@@ -78,15 +80,13 @@ void read_plugins(const Toml& file, Experiment& experiment, Registry& registry) 
   for (const Toml& item : plugins != nullptr ? plugins->items() : std::span<const Toml>()) {
     const std::filesystem::path path = experiment.path.parent_path() / item.text();
     try {
+      const CrashContext context("while loading " + path.string());
       load_plugin(registry, path);
     } catch (const InputError& error) {
       throw LineError(item.line, error.what());
     }
   }
-  for (const Registry::Entry& entry : registry.entries())
-    if (!entry.origin.path.empty() &&
-        std::ranges::count(experiment.plugins, entry.origin.path) == 0)
-      experiment.plugins.push_back(entry.origin.path);
+  for (const Origin& plugin : plugins_in(registry)) experiment.plugins.push_back(plugin.path);
 }
 
 void check_keys(const Toml& file) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "brood/jobs/quarantine.hpp"
+#include "brood/plugins/crash_context.hpp"
 #include "brood/sweep/tuning/points.hpp"
 
 namespace brood::sweep {
@@ -45,11 +45,10 @@ Configuration SearchSpace::at(const Point& point) const {
 
 Plan SearchSpace::plan(Planner& planner, const Configuration& configuration,
                        const Point& point) const {
-  std::optional<CrashNotice> notice;
+  std::optional<CrashContext> context;
   if (!experiment_->plugins.empty())
-    notice.emplace(fmt::format("crashed while preparing {} on {}, with the plugin {}",
-                               configuration.label, problem().title,
-                               fmt::join(experiment_->plugins, " or ")));
+    context.emplace(fmt::format("while preparing {} on {}, with the plugin {}", configuration.label,
+                                problem().title, fmt::join(experiment_->plugins, " or ")));
   try {
     return planner.plan(configuration.request);
   } catch (const Unsuited&) {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "brood/jobs/job.hpp"
+#include "brood/plugins/worker.hpp"
+#include "brood/run/plan.hpp"
+
+namespace brood::jobs {
+
+/// Runs jobs on the calling thread, one after another.
+class JobRunner {
+ public:
+  JobRunner(Planner& planner, RunSignals& signals) : planner_(planner), signals_(signals) {}
+
+  /// The job's plan, valid until the next job's. Throws Failure if it gives another trial id, as it
+  /// does if this process has read other bytes than the one that made the job.
+  const Plan& plan(const Job& job);
+  /// Throws what is no result of the trial's own; see result_of_exception().
+  JobResult run(const Job& job);
+
+ private:
+  Planner& planner_;
+  RunSignals& signals_;
+  Json request_;
+  Plan plan_;  ///< Of that request.
+};
+
+}  // namespace brood::jobs
