@@ -43,6 +43,7 @@ find_package(TBB REQUIRED CONFIG)
 find_package(tomlplusplus REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(framework)

@@ -16,6 +16,7 @@ dependencies:
   - libboost-devel
   - libhwy
   - ninja
+  - libutf8proc
   - nlohmann_json
   - pkg-config
   - tbb-devel

@@ -7,7 +7,8 @@ target_include_directories(brood PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
                                         $<INSTALL_INTERFACE:include>)
 target_link_libraries(brood
   PUBLIC nlohmann_json::nlohmann_json
-  PRIVATE Boost::headers Boost::filesystem fmt::fmt Iconv::Iconv PkgConfig::highway PkgConfig::xxhash TBB::tbb
+  PRIVATE Boost::headers Boost::filesystem fmt::fmt Iconv::Iconv PkgConfig::highway PkgConfig::utf8proc
+          PkgConfig::xxhash TBB::tbb
           tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # The build folder mirrors an installation (bin/, lib/, include/), so one rule finds both.
 set_target_properties(brood PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

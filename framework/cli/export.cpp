@@ -1,4 +1,6 @@
-#include "brood/core/error.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "brood/model/onnx.hpp"
 #include "brood/system/files.hpp"
 #include "cli/command.hpp"
@@ -10,7 +12,7 @@ constexpr const char* usage = R"(Usage: brood export MODEL --onnx FILE
 
 Writes a saved model, with its scaling, for ONNX Runtime and the like. The ONNX model takes one float
 matrix of the columns in use, in file order and raw units: NaN for a missing value, and a category
-as its index in the list in the model's metadata. It gives the probabilities, or the value.
+as its index in the list in the model's metadata. It gives the probabilities, or the values.
 
   brood export wine.model.json --onnx wine.onnx)";
 
@@ -18,13 +20,18 @@ int export_model(const Arguments& arguments) {
   std::string onnx;
   po::options_description options("Options", 100);
   options.add_options()("onnx", po::value(&onnx)->value_name("FILE")->required(),
-                        "the file to write");
+                        "the file to write")("double",
+                                             "take doubles, for time stamps and long numbers");
   po::variables_map given;
   const std::string path = parse(arguments, usage, options, given, 1, 1).front();
-  const Model model = load_model(path);
-  if (std::error_code absent; std::filesystem::equivalent(path, onnx, absent))
-    throw InputError("--onnx " + onnx + " would overwrite the model");
-  write_file(onnx, onnx_bytes(model));
+  const Model model = load_network(path);
+  const bool doubles = given.count("double") != 0;
+  const std::string bytes = onnx_bytes(model, doubles);
+  check_output(onnx, {"an ONNX model", is_onnx}, {path});
+  write_file(onnx, bytes);
+  if (const auto names = too_fine_for_floats(model.encoding); !doubles && !names.empty())
+    warn(fmt::format("floats cannot hold every digit of {}; --double exports a model that does",
+                     fmt::join(names, ", ")));
   return 0;
 }
 

@@ -3,8 +3,10 @@
 
 #include <cstdio>
 
+#include "brood/core/error.hpp"
 #include "brood/model/prediction.hpp"
 #include "brood/run/plan.hpp"
+#include "brood/system/files.hpp"
 #include "cli/command.hpp"
 
 namespace brood::cli {
@@ -21,7 +23,7 @@ int predict_rows(const Arguments& arguments) {
   std::string data;
   po::options_description options("Options", 100);
   options.add_options()("data", po::value(&data)->value_name("FILE")->required(),
-                        "the rows, as delimited text, plain or gzipped");
+                        "the rows: delimited text, ARFF, LIBSVM or FANN, plain or gzipped");
   ReadOptions read;
   Parameters parameters;
   read.declare(parameters);
@@ -35,7 +37,13 @@ int predict_rows(const Arguments& arguments) {
                           (parameter.help + (parameter.choices.empty() ? "" : choices)).c_str());
   }
   po::variables_map given;
-  const Model model = load_model(parse(arguments, usage, options, given, 1, 1).front());
+  const std::string path = parse(arguments, usage, options, given, 1, 1).front();
+  for (const std::string& input : {path, data})
+    if (std::error_code absent;
+        std::filesystem::is_regular_file(input, absent) && is_same_file(input, "/dev/stdout"))
+      throw InputError(input +
+                       " is also where the predictions would go; send them to another file");
+  const Model model = load_network(path);
 
   const Predictions predictions = predict_file(model, data, read);
   fmt::print(stderr, "{}", predictions.warnings);

@@ -10,10 +10,10 @@
 
 #include "brood/core/json.hpp"
 #include "brood/core/random.hpp"
-#include "support/catch.hpp"
-#include "support/sandbox.hpp"
+#include "data/tables.hpp"
 
 using namespace brood;
+using namespace brood::testing;
 using boost::replace_all_copy;
 
 namespace {
@@ -41,15 +41,6 @@ std::string csv(const Cells& rows) {
   return text;
 }
 
-Examples load(const std::string& text, ExampleOptions options = {}) {
-  const testing::Sandbox box;
-  options.data = box.write("t.csv", text);
-  if (!options.test_data.empty()) options.test_data = box.write("test.csv", options.test_data);
-  return Examples(options);
-}
-
-Json summary(const Examples& examples) { return parse_json(examples.dataset(1).summary, ""); }
-
 std::string fingerprint(const std::string& text, const std::string& options) {
   const testing::Sandbox box;
   box.write("t.csv", text);
@@ -64,7 +55,8 @@ std::string fingerprint(const std::string& text, const std::string& options) {
 TEST_CASE("ids, free text and constants are left out, and the user is told") {
   const Examples examples = load(header + csv(specimens()));
   CHECK(summary(examples) == R"({"task": "classification", "rows": 60,
-      "inputs": ["length", "colour", "day"], "ignored": ["number", "note", "site"]})"_json);
+      "inputs": ["length", "colour", "day"], "ignored": ["number", "note", "site"],
+      "splits": {"train": 36, "validation": 12, "test": 12}, "resampled": true})"_json);
   CHECK_THAT(examples.describe(), has_text("60 (36 training, 12 validation, 12 test)") &&
                                       has_text("ash (10), elm (20), oak (30)") &&
                                       has_text("number (row id)") && has_text("site (constant)"));
@@ -72,7 +64,8 @@ TEST_CASE("ids, free text and constants are left out, and the user is told") {
   const Json changed = summary(load(
       header + csv(specimens()), {.target = "2", .ignore = {"Colour", "6"}, .keep = {"number"}}));
   CHECK(changed == R"({"task": "regression", "rows": 53, "inputs": ["number", "kind"],
-                       "ignored": ["colour", "note", "site", "day"]})"_json);
+      "ignored": ["colour", "note", "site", "day"],
+      "splits": {"train": 31, "validation": 11, "test": 11}, "resampled": true})"_json);
 }
 
 TEST_CASE("a counter is an input when it is the only one, and a sorted measurement always is") {
@@ -138,7 +131,7 @@ TEST_CASE("changing test rows changes no weight") {
   const Examples examples = load(header + csv(original));
   for (const int seed : {1, 2, 3}) {
     Cells changed = original;
-    const SplitRows split = split_rows(examples.target().groups, {60, 20, 20}, seed);
+    const SplitRows split = split_rows(examples.target().strata, {60, 20, 20}, seed);
     for (const Index row : split[2])
       changed[row] = {"5",
                       "1e6",

@@ -6,38 +6,12 @@
 #include "brood/core/error.hpp"
 #include "brood/core/random.hpp"
 #include "brood/data/table.hpp"
-#include "support/catch.hpp"
-#include "support/sandbox.hpp"
+#include "data/tables.hpp"
 
 using namespace brood;
+using namespace brood::testing;
 
 namespace {
-
-Table read_text(const std::string& text, const ReadOptions& options = {}) {
-  const testing::Sandbox box;
-  TableReader reader(box.write("t.csv", text), options);
-  return reader.read(reader.columns());
-}
-
-/// The names, then each row, with | between cells and / between rows.
-std::string picture(const Table& table) {
-  std::string text =
-      table.shape.has_header ? fmt::to_string(fmt::join(table.shape.names, "|")) : "";
-  for (std::size_t row = 0; row < table.rows; ++row)
-    for (const Column& column : table.columns) {
-      const float value = column.values[row];
-      text += column.position == 0 ? '/' : '|';
-      if (std::isnan(value)) continue;
-      text += column.type == CellType::text ? column.texts[static_cast<std::size_t>(value)]
-                                            : fmt::format("{:g}", value);
-    }
-  return text;
-}
-
-void check_refusal(const std::string& text, const std::string& message) {
-  CHECK_THROWS_AS(read_text(text), InputError);
-  CHECK_THROWS_WITH(read_text(text), has_text(message));
-}
 
 std::string numbered_rows(std::size_t count) {
   std::string text;
@@ -83,6 +57,62 @@ TEST_CASE("dates count days from 1970 and times count hours") {
   CHECK_FALSE(parse_time("18.30"));
 }
 
+TEST_CASE("ISO 8601's other forms are dates") {
+  const auto day = [](const char* cell) { return parse_date(cell, true).value_or(-1); };
+  CHECK(day("2024-03") == day("2024-03-01"));
+  CHECK(day("2024-060") == day("2024-02-29"));
+  CHECK(day("20240229") == day("2024-02-29"));
+  CHECK(day("2020-W01-1") == day("2019-12-30"));
+  CHECK(day("2020W537") == day("2021-01-03"));
+  CHECK(day("2024-W05") == day("2024-01-29"));
+  for (const char* cell : {"19700102T180000Z", "19700102T1800", "1970-01-02T18", "1970-002T18:00",
+                           "19700102T193000.0+0130"})
+    CHECK(day(cell) == 1.75);
+  for (const char* cell : {"2024-13", "2023-366", "2021-W53", "2024-W05-8", "20240230", "3705-123"})
+    CHECK(day(cell) == -1);
+  CHECK(parse_time("T10:30:00+02:00") == 8.5);
+  CHECK_FALSE(parse_time("08:00-12:00"));
+  CHECK(picture(read_text("d,n\n19700102,19700102\n19700201,19700232\n")) ==
+        "d|n/1|1.97001e+07/31|1.97002e+07");
+}
+
+TEST_CASE("a number or a date that reads in two ways is refused unless something settles it") {
+  check_refusal("p;k\n987;a\n1.234;b\n", "t.csv:3: the point of \"1.234\"");
+  check_refusal("p;k\n987;a\n1,234;b\n", "t.csv:3: the comma of \"1,234\"");
+  check_refusal("p,k\n987,a\n1.234,b\n", "--decimal comma or --decimal point");
+  check_refusal("d,k\n01/02/2024,a\n03/02/2024,b\n", "t.csv:2: \"01/02/2024\" in column \"d\"");
+  CHECK(picture(read_text("p,k\n9.875,a\n1.234,b\n")) == "p|k/9.875|a/1.234|b");
+  CHECK(picture(read_text("p;k\n9,875;a\n1,234;b\n")) == "p|k/9.875|a/1.234|b");
+  CHECK(picture(read_text("p;k\n987;a\n1.234;b\n", {.decimal = "comma"})) == "p|k/987|a/1234|b");
+  CHECK(picture(read_text("d,k\n01.02.1970,a\n02.02.1970,b\n")) == "d|k/31|a/32|b");
+  CHECK(picture(read_text("d,k\n01/02/1970,a\n01/13/1970,b\n")) == "d|k/1|a/12|b");
+}
+
+TEST_CASE("a convention may first show past the part that is sampled") {
+  const std::string whole = "p;d\n" + repeated("987;01/02/1970\n", 21'000);
+  const Table table = read_text(whole + "2,5;13/02/1970\n");
+  CHECK(table.columns[0].values.back() == 2.5);
+  CHECK(table.columns[1].values.front() == 31);
+  CHECK_THROWS_WITH(read_text(whole + "1.234;13/02/1970\n"), has_text("t.csv:21002: the point"));
+  CHECK_THROWS_WITH(read_text(whole + "1;02/13/1970\n"), has_text("the other order"));
+}
+
+TEST_CASE("a first row that may be names or data is asked about") {
+  const auto under = [](const std::string& first, const char* even, const char* odd) {
+    return table_of(first, 30, [&](int i) {
+      return fmt::format("{:.2f},{:.2f},{}", std::sin(i + 1), std::cos(i + 1),
+                         i % 2 == 0 ? even : odd);
+    });
+  };
+  for (const std::string& text : {under("400,410,class", "up", "down"), under("0,1,2", "0", "1"),
+                                  under("7157,672,yield", "0.5", "0.25")}) {
+    check_refusal(text, "--header yes if it does");
+    CHECK(read_text(text, {.header = "yes"}).rows == 30);
+  }
+  CHECK(read_text(under("0,0,0", "0", "1")).rows == 31);
+  CHECK(read_text(under("0.5,0.25,rare", "up", "down"), {.header = "no"}).rows == 31);
+}
+
 TEST_CASE("the shape of a small table is found") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"1,2\n3,4", "/1|2/3|4"},
@@ -103,6 +133,10 @@ TEST_CASE("the shape of a small table is found") {
       {"sky,go\nsun,no\nrain,yes\nsun,no\nrain,yes\n", "sky|go/sun|no/rain|yes/sun|no/rain|yes"},
       {"sun,no\nrain,yes\nsun,no\nrain,yes\n", "/sun|no/rain|yes/sun|no/rain|yes"},
       {"n,t\r1,\"say \"\"a,\r\nb\"\"\"\r2,5\" disk\r", "n|t/1|say \"a,\nb\"/2|5\" disk"},
+      {"\"x\",\"y\"\n\"7\",1,2\n\"3\",4,5\n", "column1|x|y/7|1|2/3|4|5"},
+      {"x y\nann 1 2\nbob 4 5\n", "column1|x|y/ann|1|2/bob|4|5"},
+      {"1\t2\t3\n4\t\t5\t6\n7\t\t9\n1\t2\t3\n", "/1|2|3/4|5|6/7||9/1|2|3"},
+      {"n,t\n1,caf\u00E9\n2,cafe\u0301\n", "n|t/1|caf\u00E9/2|caf\u00E9"},
       {"a;b\n1.234;2,5\n12;1\n", "a|b/1234|2.5/12|1"},
       {"a,b\n\"1,234\",2.5\n12,1\n", "a|b/1234|2.5/12|1"}};
   for (const auto& [text, expected] : cases) {
@@ -120,6 +154,7 @@ TEST_CASE("options override the guesses") {
   CHECK(picture(read_text("01/02/1970,2\n", {.date_order = "month_first"})) == "/1|2");
   CHECK(picture(read_text("1;-200,0\n-;2,5\n", {.missing = {"-200", "-"}})) == "/1|/|2.5");
   CHECK(picture(read_text("x,y\n1,caf\xE9\n", {.encoding = "latin1"})) == "x|y/1|café");
+  CHECK(picture(read_text("x,y\n1,tea", {.encoding = "windows-1258"})) == "x|y/1|tea");
   CHECK(picture(read_text(std::string("\xFF\xFE"
                                       "1\0,\0"
                                       "2\0",

@@ -1,12 +1,16 @@
 #include "brood/data/cells.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
 
 namespace brood {
 namespace {
@@ -136,6 +140,20 @@ std::optional<double> take_zone(Scanner& scanner) {
   return (sign == '-' ? -minutes : minutes) / 60.0;
 }
 
+/// The time after a date. ISO 8601 may leave out the colons, or all but the hour.
+std::optional<double> take_time_of_day(Scanner& scanner, bool is_iso) {
+  Scanner ahead = scanner;
+  const std::string_view digits = ahead.take_while(is_digit);
+  if (!is_iso || (digits.size() <= 2 && ahead.take_any(":.") != 0)) return take_time(scanner);
+  if (digits.empty() || digits.size() > 6 || digits.size() % 2 != 0) return std::nullopt;
+  const std::string all = std::string(digits) + "0000";
+  std::string clock = fmt::format("{}:{}:{}", all.substr(0, 2), all.substr(2, 2), all.substr(4, 2));
+  if (digits.size() == 6 && ahead.take_any(".,") != 0) (clock += '.') += ahead.take_while(is_digit);
+  Scanner with_colons{clock};
+  scanner = ahead;
+  return take_time(with_colons);
+}
+
 struct DatePart {
   int number = -1;
   std::size_t digits = 0;  ///< 0 for the name of a month.
@@ -152,6 +170,40 @@ DatePart take_date_part(Scanner& scanner) {
   const std::size_t before = scanner.rest.size();
   const int number = scanner.take_number(1, 4);
   return {number, before - scanner.rest.size()};
+}
+
+std::optional<double> days_since_1970(std::chrono::year_month_day date) {
+  if (!date.ok()) return std::nullopt;
+  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+}
+
+/// ISO 8601's 2024-01, 2024-031, 20240131, 2024-W05-3 and 2024W053. Codes look much the same, so
+/// the year must be a likely one.
+std::optional<double> take_short_day(Scanner& scanner) {
+  using namespace std::chrono;
+  Scanner first{scanner.rest.substr(0, 4)};
+  const year in(first.take_number(4, 4));
+  if (in < year(1800) || in >= year(2200)) return std::nullopt;
+  scanner.rest.remove_prefix(4);
+  const bool hyphen = scanner.take("-");
+  const bool weeks = scanner.take_any("W") != 0;
+  const std::size_t before = scanner.rest.size();
+  int number = scanner.take_number(2, 4);
+  const std::size_t digits = before - scanner.rest.size();
+  if (number < 1) return std::nullopt;
+  if (weeks) {
+    if (digits == 2) number = 10 * number + (scanner.take("-") ? scanner.take_number(1, 1) : 1);
+    const int day = number % 10;
+    // A week belongs to the year of its Thursday.
+    const sys_days thursday = sys_days(in / January / Thursday[1]) + days(7 * (number / 10 - 1));
+    if (day < 1 || day > 7 || year_month_day(thursday).year() != in) return std::nullopt;
+    return days_since_1970(thursday + days(day - 4));
+  }
+  if (!hyphen)
+    return digits == 4 ? days_since_1970(in / (number / 100) / (number % 100)) : std::nullopt;
+  if (digits == 2) return scanner.rest.empty() ? days_since_1970(in / number / 1) : std::nullopt;
+  const year_month_day date = sys_days(in / January / 1) + days(number - 1);
+  return digits == 3 && date.year() == in ? days_since_1970(date) : std::nullopt;
 }
 
 std::optional<double> take_day(Scanner& scanner, bool day_first) {
@@ -172,9 +224,17 @@ std::optional<double> take_day(Scanner& scanner, bool day_first) {
   if ((mark == ' ' && month.digits != 0) || day.digits == 0 || day.digits > 2 || month.digits > 2)
     return std::nullopt;
   if (year.digits == 2) year.number += year.number < 69 ? 2000 : 1900;  // as POSIX does
-  const auto date = std::chrono::year(year.number) / month.number / day.number;
-  if (!date.ok()) return std::nullopt;
-  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+  return days_since_1970(std::chrono::year(year.number) / month.number / day.number);
+}
+
+/// Bytes that are not UTF-8, as a command line may hold, stay as they are.
+std::string unicode_form(std::string_view text, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<void, decltype(&std::free)> owner(mapped, std::free);
+  return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
 }
 
 }  // namespace
@@ -200,16 +260,23 @@ std::optional<double> parse_any_number(std::string_view cell) {
 
 std::optional<double> parse_time(std::string_view cell) {
   Scanner scanner{cell};
+  scanner.take_any("T");
   const auto hours = take_time(scanner);
-  return scanner.rest.empty() ? hours : std::nullopt;
+  if (!hours || scanner.rest.empty()) return hours;
+  // 08:00-12:00 is more often a span of time than a time in a zone.
+  const auto zone = scanner.rest.front() == '-' ? std::nullopt : take_zone(scanner);
+  if (!zone || !scanner.rest.empty()) return std::nullopt;
+  return std::fmod(*hours - *zone + 24, 24);
 }
 
 std::optional<double> parse_date(std::string_view cell, bool day_first) {
   Scanner scanner{cell};
-  const auto day = take_day(scanner, day_first);
+  auto day = take_day(scanner, day_first);
+  if (!day) day = take_short_day(scanner = {cell});
   if (!day || scanner.rest.empty()) return day;
-  if (scanner.take_any("T ") == 0) return std::nullopt;
-  const auto hours = take_time(scanner);
+  const char mark = scanner.take_any("T ");
+  if (mark == 0) return std::nullopt;
+  const auto hours = take_time_of_day(scanner, mark == 'T');
   const auto zone = take_zone(scanner);
   if (!hours || !zone || !scanner.rest.empty()) return std::nullopt;
   return *day + (*hours - *zone) / 24;
@@ -220,8 +287,24 @@ bool is_value(std::string_view cell) {
          parse_time(cell);
 }
 
+bool is_ascii(std::string_view bytes) {
+  std::uint64_t seen = 0;
+  for (; bytes.size() >= sizeof seen; bytes.remove_prefix(sizeof seen)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    seen |= word;
+  }
+  for (const unsigned char byte : bytes) seen |= byte;
+  return (seen & 0x8080808080808080) == 0;
+}
+
+std::string composed(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : unicode_form(text, 0);
+}
+
 std::string loose_spelling(std::string_view cell) {
   if (const auto number = parse_any_number(cell)) return fmt::to_string(*number + 0.0);
+  if (!is_ascii(cell)) return unicode_form(cell, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
   std::string spelling(cell);
   std::ranges::transform(spelling, spelling.begin(), lower);
   return spelling;
@@ -238,12 +321,15 @@ std::string quote_cell(std::string_view cell) {
 }
 
 MissingValues::MissingValues(std::vector<std::string> own) : words_(std::move(own)) {
-  for (const std::string& word : words_)
+  for (std::string& word : words_) {
+    word = composed(word);
     if (const auto number = parse_any_number(word)) numbers_.push_back(*number);
+  }
 }
 
-bool MissingValues::has(std::string_view cell) const {
-  if (is_missing_word(cell) || std::ranges::find(words_, cell) != words_.end()) return true;
+bool MissingValues::has_own(std::string_view cell) const {
+  if (words_.empty()) return false;
+  if (std::ranges::find(words_, composed(cell)) != words_.end()) return true;
   if (numbers_.empty()) return false;
   const auto number = parse_any_number(cell);
   return number && has(*number);

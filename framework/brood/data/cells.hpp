@@ -42,17 +42,21 @@ inline double parse_short_number(std::string_view cell, char decimal_mark) {
 /// With whichever decimal mark works, the point first.
 std::optional<double> parse_any_number(std::string_view cell);
 
-/// Hours since midnight, from `18:30`, `18:30:05.5`, `18.30.05` or `6:30 PM`.
+/// Hours since midnight, from `18:30`, `18:30:05.5`, `18.30.05`, `6:30 PM` or `T18:30+01:00`.
 std::optional<double> parse_time(std::string_view cell);
 
 /// Days since 1970, from `2024-01-31`, `31/01/2024`, `31.01.2024`, `31 Jan 2024` or `Jan 31, 2024`,
-/// with a time and a zone if they follow. `day_first` settles what `01/02/2024` means.
+/// or ISO 8601's `2024-01`, `2024-W05-3`, `2024-031` or `20240131`, with a time and a zone if they
+/// follow. `day_first` settles what `01/02/2024` means.
 std::optional<double> parse_date(std::string_view cell, bool day_first);
 
 /// Whether the cell is a number, a date or a time in any convention.
 bool is_value(std::string_view cell);
 
-/// Equal for cells that differ only in letter case or in how a number is written.
+bool is_ascii(std::string_view text);
+/// Unicode's form NFC, which is equal for an accent typed with its letter and after it.
+std::string composed(std::string_view text);
+/// Equal for cells that differ only in letter case or width, or in how a number is written.
 std::string loose_spelling(std::string_view cell);
 
 /// In quotes, shortened and without control characters, for a message.
@@ -63,7 +67,8 @@ class MissingValues {
  public:
   explicit MissingValues(std::vector<std::string> own);
 
-  bool has(std::string_view cell) const;
+  bool has(std::string_view cell) const { return is_missing_word(cell) || has_own(cell); }
+  bool has_own(std::string_view cell) const;
   bool has(double number) const {
     for (const double own : numbers_)
       if (own == number) return true;

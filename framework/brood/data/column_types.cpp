@@ -1,6 +1,7 @@
 #include "brood/data/column_types.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 namespace brood {
@@ -9,20 +10,32 @@ namespace {
 constexpr std::size_t few_words = 3;
 constexpr std::size_t many_values = 13;
 
+/// How many cells read only with a convention, and only without it.
+struct Counts {
+  std::size_t yes = 0;
+  std::size_t no = 0;
+};
+
+/// As the column shows it, or else as the rest of the file does if that agrees with itself.
+Convention settle(const Counts& own, const Counts& file) {
+  if (own.yes + own.no > 0) return {own.yes > own.no, Basis::shown};
+  if ((file.yes > 0) != (file.no > 0)) return {file.yes > 0, Basis::shown};
+  return {};
+}
+
 /// What the cells of one column can be read as.
 struct Evidence {
   std::size_t numbers = 0;
   std::size_t dates = 0;
   std::size_t times = 0;
   std::size_t words = 0;
-  // Cells that read in one way alone.
-  std::size_t points = 0;
-  std::size_t commas = 0;
-  std::size_t days_first = 0;
-  std::size_t months_first = 0;
-  // Cells that read in two ways: 1,234 and 01/02/2024.
-  bool open_comma = false;
-  bool open_order = false;
+  std::size_t compact_dates = 0;  ///< Among the numbers: 20240131.
+  Counts marks;                   ///< For a decimal comma.
+  Counts orders;                  ///< For the month first.
+  bool open_comma = false;        ///< 1,234
+  bool open_point = false;        ///< 1.234
+  bool has_short_whole = false;   ///< 10 to 999
+  bool has_dotted_date = false;
   // Counted only as far as the rules need.
   std::unordered_set<std::string_view> distinct_words;
   std::unordered_set<std::string_view> distinct_values;
@@ -39,9 +52,15 @@ struct Evidence {
     const auto with_comma = parse_number(cell, true);
     if (!with_point && !with_comma) return false;
     ++numbers;
-    if (!with_comma) ++points;
-    if (!with_point) ++commas;
-    if (with_point && with_comma && cell.find(',') != cell.npos) open_comma = true;
+    if (!with_comma) ++marks.no;
+    if (!with_point) ++marks.yes;
+    if (!with_point || !with_comma) return true;
+    if (*with_point != *with_comma)
+      (cell.find(',') != cell.npos ? open_comma : open_point) = true;
+    else if (std::abs(*with_point) >= 10 && std::abs(*with_point) < 1000)
+      has_short_whole = true;
+    else if (cell.size() == 8 && parse_date(cell, true))
+      ++compact_dates;
     return true;
   }
 
@@ -50,9 +69,9 @@ struct Evidence {
     const auto month_first = parse_date(cell, false);
     if (!day_first && !month_first) return false;
     ++dates;
-    if (!month_first) ++days_first;
-    if (!day_first) ++months_first;
-    if (day_first && month_first && day_first != month_first) open_order = true;
+    if (!month_first) ++orders.no;
+    if (!day_first) ++orders.yes;
+    if (cell.find('.') <= 2) has_dotted_date = true;
     return true;
   }
 
@@ -73,7 +92,8 @@ struct Evidence {
     const bool markers = others == words && distinct_words.size() <= few_words &&
                          distinct_values.size() >= many_values;
     if (!slips && !markers) return CellType::text;
-    if (values == numbers) return CellType::number;
+    if (values == numbers)
+      return numbers > 1 && compact_dates == numbers ? CellType::date : CellType::number;
     return values == dates ? CellType::date : CellType::time;
   }
 };
@@ -81,8 +101,7 @@ struct Evidence {
 }  // namespace
 
 std::vector<Column> guess_columns(std::span<const Record> rows, const Shape& shape,
-                                  const MissingValues& missing, const std::string& decimal,
-                                  const std::string& date_order) {
+                                  const MissingValues& missing) {
   std::vector<Evidence> evidence(shape.width);
   for (const Record& row : rows)
     for (std::size_t i = 0; i < shape.width && row.fits(shape.width); ++i)
@@ -91,28 +110,27 @@ std::vector<Column> guess_columns(std::span<const Record> rows, const Shape& sha
   Evidence file;
   for (const Evidence& own : evidence) {
     if (own.type() == CellType::text) continue;
-    file.points += own.points;
-    file.commas += own.commas;
-    file.days_first += own.days_first;
-    file.months_first += own.months_first;
+    file.marks = {file.marks.yes + own.marks.yes, file.marks.no + own.marks.no};
+    file.orders = {file.orders.yes + own.orders.yes, file.orders.no + own.orders.no};
   }
 
   std::vector<Column> columns;
   for (const Evidence& own : evidence) {
-    Column column{shape.names[columns.size()], columns.size(), own.type()};
-    const Evidence& marks = own.points + own.commas > 0 ? own : file;
-    // Semicolons are what spreadsheets write where the comma is the decimal mark.
-    const bool open_mark = marks.points + marks.commas == 0 && own.open_comma;
-    column.decimal_comma =
-        decimal == "auto" ? marks.commas > marks.points || open_mark : decimal == "comma";
-    column.mark_in_doubt = decimal == "auto" && open_mark && shape.separator != ';';
-
-    const Evidence& order = own.days_first + own.months_first > 0 ? own : file;
-    column.day_first =
-        date_order == "auto" ? order.days_first >= order.months_first : date_order == "day_first";
-    column.order_in_doubt =
-        date_order == "auto" && order.days_first + order.months_first == 0 && own.open_order;
-    columns.push_back(std::move(column));
+    columns.push_back({shape.names[columns.size()], columns.size(), own.type()});
+    Column& column = columns.back();
+    column.decimal_comma = settle(own.marks, file.marks);
+    if (column.decimal_comma.basis == Basis::open) {
+      // Spreadsheets write semicolons where the decimal mark is a comma. The usual mark is taken
+      // for 1.234 or 1,234, unless a number such as 987 stands beside it.
+      const bool usual = shape.separator == ';';
+      column.decimal_comma.value = own.open_comma || usual;
+      if (file.marks.yes + file.marks.no == 0 && !own.has_short_whole &&
+          (usual ? own.open_comma && !own.open_point : own.open_point && !own.open_comma))
+        column.decimal_comma.basis = Basis::shown;
+    }
+    column.month_first = settle(own.orders, file.orders);
+    if (column.month_first.basis == Basis::open && own.has_dotted_date)
+      column.month_first.basis = Basis::shown;  // nobody writes 01.02.2024 for January
   }
   return columns;
 }

@@ -9,10 +9,8 @@
 namespace brood {
 
 /// Every column with its type and conventions, as the table's first rows show them.
-/// `decimal` is auto, point or comma; `date_order` is auto, day_first or month_first.
 std::vector<Column> guess_columns(std::span<const Record> rows, const Shape& shape,
-                                  const MissingValues& missing, const std::string& decimal,
-                                  const std::string& date_order);
+                                  const MissingValues& missing);
 
 /// Types a column by the one cell that is known of it.
 void guess_type(Column& column, std::string_view cell);

@@ -9,6 +9,11 @@
 
 namespace brood {
 
+/// In quotes only if that is needed to tell it from its neighbours.
+std::string shown(const std::string& text);
+/// With commas between, and "and 3 more" past `most`.
+std::string listed(const std::vector<std::string>& items, std::size_t most = 12);
+
 // Whole lines that tell the user what was understood. `fits` has one entry for each column of
 // `table`.
 
@@ -17,8 +22,6 @@ std::string describe_rows(const Table& table, std::array<std::size_t, 3> sizes,
 std::string describe_target(const Target& target);
 std::string describe_columns(const Table& table, const Target& target,
                              const std::vector<Fit>& fits);
-/// Likely sentinels, dates that read in two ways, and texts that may be slips.
-std::string describe_doubts(const Table& table, const Target& target, const std::vector<Fit>& fits);
 
 std::string no_inputs_message(const Table& table, const Target& target,
                               const std::vector<Fit>& fits);

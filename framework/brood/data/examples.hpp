@@ -8,43 +8,30 @@
 
 #include "brood/core/dataset.hpp"
 #include "brood/data/fitting.hpp"
+#include "brood/data/labelled_table.hpp"
 #include "brood/data/split.hpp"
-#include "brood/data/target.hpp"
 
 namespace brood {
-
-/// Which file to learn from, and how. Columns are given by name, or by position from 1.
-struct ExampleOptions {
-  std::string data{};
-  std::string target{};
-  std::string task = "auto";
-  std::vector<std::string> ignore{};
-  std::vector<std::string> keep{};
-  std::vector<std::string> categorical{};
-  std::vector<std::string> numeric{};
-  std::vector<double> split{60, 20, 20};
-  std::string test_data{};
-  ReadOptions read{};
-
-  void declare(Parameters& parameters);
-};
 
 /// A user's table, loaded once, from which each seed makes its own splits. All that is learned from
 /// the inputs' values, even which columns and categories to use, comes from that seed's training
 /// rows.
 class Examples {
  public:
-  /// Throws InputError.
-  explicit Examples(ExampleOptions options);
+  /// A saved model's encoding, if there is one, is used under every seed. Throws InputError.
+  explicit Examples(ExampleOptions options, std::optional<Encoding> adopted = {});
 
   /// With the guesses filled in.
   const ExampleOptions& options() const { return options_; }
-  const Target& target() const { return target_; }
-  /// Training, validation and test rows; the same for every seed.
+  const Target& target() const { return data_.target; }
+  /// Training, validation and test rows. Only a split by groups gives other seeds than 1 other
+  /// sizes.
   std::array<std::size_t, 3> sizes() const { return sizes_; }
   /// Roughly a dataset's inputs. Defaults follow this figure whatever the seed, so it comes from
   /// the columns' types and not from their values, some of which are in test rows.
   std::size_t nominal_inputs() const;
+  /// For trial ids: 1 if the datasets are surely those that brood 0.1 made of this file, else 2.
+  int revision() const;
 
   /// Safe to call from many threads.
   Dataset dataset(std::uint64_t seed) const;
@@ -52,21 +39,25 @@ class Examples {
   std::string describe() const;
 
  private:
-  void load();
+  void choose_split();
   void load_test_data();
+  void add_notes();
+  void resolve_options();
   std::vector<Fit> fit_columns(std::span<const Index> training) const;
-  Encoding encoding_of(const std::vector<Fit>& fits) const;
+  Encoding encoding_of(const std::vector<Fit>& fits, std::span<const Index> training) const;
+  std::string summary(const Encoding& encoding, const SplitRows& split) const;
 
   ExampleOptions options_;
-  std::array<double, 3> shares_{};
-  Table table_;             ///< The columns that may be inputs.
-  std::vector<bool> kept_;  ///< By position in the file.
-  Target target_;
-  std::optional<Table> test_table_;  ///< Its last column is the target.
+  std::optional<Encoding> adopted_;
+  LabelledTable data_;
+  std::optional<LabelledTable> test_;
   std::vector<Index> test_rows_;
-  std::vector<bool> in_test_data_;  ///< For each column of table_, if there is a test file.
+  std::vector<bool> in_test_data_;  ///< For each input column, if there is a test file.
+  Splitter splitter_;
+  SplitRows typical_split_;        ///< Of seed 1.
+  std::vector<Fit> typical_fits_;  ///< Of seed 1.
   std::array<std::size_t, 3> sizes_{};
-  std::vector<Fit> typical_fits_;  ///< Those of seed 1.
+  std::vector<std::string> notes_;
 };
 
 }  // namespace brood

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <cstring>
 #include <utility>
 
 #include "brood/core/error.hpp"
@@ -13,6 +14,7 @@ namespace brood {
 namespace {
 
 constexpr std::size_t least_lines = 16;  ///< That are read ahead.
+constexpr std::string_view too_long = "a row longer than 16 MB, which is the limit";
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
@@ -32,7 +34,7 @@ std::size_t first_line_size(std::string_view text) {
   return std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
 }
 
-std::string_view trim(std::string_view cell) {
+inline std::string_view trim(std::string_view cell) {
   while (!cell.empty()) {
     if (static_cast<signed char>(cell.front()) > ' ' && static_cast<signed char>(cell.back()) > ' ')
       break;
@@ -60,15 +62,18 @@ class Splitter {
   bool split(Record& record, bool text_is_whole) {
     record.cells.clear();
     record.unescaped.clear();
-    record.fault = nullptr;
+    record.fault = {};
     record.line = line_;
     if (at_ == end_) return false;
+    const char* start = at_;
+    record.starts_quoted = *at_ == '"';
     do {
       skip_blanks();
       record.cells.push_back(trim(*at_ == '"' ? quoted(record) : plain()));
-      if (record.cells.size() > most_columns)
-        record.fault = "more than 100,000 columns, which is the limit";
-    } while (record.fault == nullptr && take_separator());
+      if (record.cells.size() > most_columns) record.fault = too_many_columns;
+    } while (record.fault.empty() && take_separator());
+    if (at_ - start > std::ptrdiff_t{most_record_bytes} && record.fault.empty())
+      record.fault = too_long;
     at_ += first_line_size({at_, end_});
     ++line_;
     return at_ != end_ || text_is_whole;
@@ -139,6 +144,16 @@ class Splitter {
 
 }  // namespace
 
+std::string_view trimmed(std::string_view text) { return trim(text); }
+
+void split_words(std::string_view line, std::vector<std::string_view>& words) {
+  words.clear();
+  for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), is_blank)) != line.end();) {
+    const auto start = std::exchange(at, std::find_if(at, line.end(), is_blank));
+    words.emplace_back(start, at);
+  }
+}
+
 std::size_t Record::filled() const {
   std::size_t count = cells.size();
   while (count > 0 && cells[count - 1].empty()) --count;
@@ -171,8 +186,12 @@ void RecordReader::read_ahead() {
   constexpr std::size_t least_bytes = 1 << 20;
 
   while (!ended_ && unread().size() < least_bytes) read_more();
-  while (!ended_ && unread().size() < most_record_bytes && count_line_ends(unread()) < least_lines)
+  // Far enough to see that the row under a header is too long.
+  for (std::size_t lines = 0, counted = 0; !ended_ && counted < most_record_bytes + least_bytes;) {
+    lines += count_line_ends(unread().substr(std::exchange(counted, unread().size())));
+    if (lines >= least_lines) break;
     read_more();
+  }
 }
 
 void RecordReader::skip_lines(std::size_t count) {
@@ -201,11 +220,10 @@ std::vector<Record> RecordReader::peek(char separator, std::size_t most) const {
   for (Record record; records.size() < most;) {
     // A record that the text cuts short so early is malformed, and is returned to be reported.
     const bool complete = splitter.split(record, ended_);
-    if (!complete && !records.empty() && (record.fault == nullptr || records.size() >= least_lines))
+    if (!complete && !records.empty() && (record.fault.empty() || records.size() >= least_lines))
       break;
     if (record.cells.empty()) break;
-    if (record.fault != nullptr || record.filled() > 0)
-      records.push_back(std::exchange(record, {}));
+    if (!record.fault.empty() || record.filled() > 0) records.push_back(std::exchange(record, {}));
   }
   return records;
 }
@@ -214,19 +232,45 @@ bool RecordReader::next(char separator, Record& record) {
   while (true) {
     Splitter splitter(unread(), separator, line_);
     if (splitter.split(record, ended_)) {
-      if (record.fault != nullptr) refuse(record.line, record.fault);
+      if (!record.fault.empty()) refuse(record.line, record.fault);
       start_ = splitter.position() - text_.data();
       line_ = splitter.line();
       if (record.filled() > 0) return true;
     } else if (ended_) {
       return false;
     } else if (unread().size() > most_record_bytes) {
-      refuse(record.line, record.fault != nullptr ? record.fault
-                                                  : "a row longer than 16 MB, which is the limit");
+      refuse(record.line, record.fault.empty() ? too_long : record.fault);
     } else {
       read_more();
     }
   }
+}
+
+std::vector<std::string_view> RecordReader::peek_lines(std::size_t most) const {
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = unread(); !rest.empty() && lines.size() < most;) {
+    const std::size_t size = std::ranges::find_if(rest, is_line_end) - rest.begin();
+    if (const std::string_view line = trim(rest.substr(0, size)); !line.empty())
+      lines.push_back(line);
+    rest.remove_prefix(std::min(size + 1, rest.size()));
+  }
+  return lines;
+}
+
+bool RecordReader::next_line(std::string_view& text, std::size_t& line) {
+  for (text = {}; text.empty();) {
+    const std::size_t size = std::strcspn(unread().data(), "\r\n");  // the text ends in a NUL
+    if (size > most_record_bytes) refuse(line_, too_long);
+    if (size + 1 >= unread().size() && !ended_) {
+      read_more();
+      continue;
+    }
+    if (unread().empty()) return false;
+    text = trim(unread().substr(0, size));
+    start_ += size + first_line_size(unread().substr(size));
+    line = line_++;
+  }
+  return true;
 }
 
 void RecordReader::refuse(std::size_t line, std::string_view cause) const {

@@ -12,13 +12,19 @@ namespace brood {
 
 inline constexpr std::size_t most_columns = 100'000;
 inline constexpr std::size_t most_record_bytes = 16 << 20;
+inline constexpr std::string_view too_many_columns =
+    "more than 100,000 columns, which is the limit";
 
-/// One row of delimited text. Its cells are unquoted and trimmed, and point into that text.
+/// Without the spaces, tabs and no-break spaces around it.
+std::string_view trimmed(std::string_view text);
+
+/// One row of a file. Its cells are unquoted and trimmed, and point into the file's text.
 struct Record {
   std::vector<std::string_view> cells;
   std::size_t line = 0;
-  const char* fault = nullptr;               ///< Why the row is malformed, if it is.
+  std::string_view fault;                    ///< Why the row is malformed, if it is.
   std::forward_list<std::string> unescaped;  ///< Holds the cells that had doubled quotes.
+  bool starts_quoted = false;
 
   /// The cells up to the last one that is not empty.
   std::size_t filled() const;
@@ -30,6 +36,9 @@ struct Record {
     return position < cells.size() ? cells[position] : std::string_view();
   }
 };
+
+/// The pieces of a line between runs of spaces and tabs.
+void split_words(std::string_view line, std::vector<std::string_view>& words);
 
 /// Splits a file into records as RFC 4180 does, with any line ending. The separator ' ' stands for
 /// any run of spaces and tabs. Records without any content are passed over.
@@ -45,6 +54,10 @@ class RecordReader {
   std::vector<Record> peek(char separator, std::size_t most) const;
   /// Invalidates all earlier records. Throws InputError for a malformed one.
   bool next(char separator, Record& record);
+
+  /// The same for formats of their own: trimmed lines, without the empty ones.
+  std::vector<std::string_view> peek_lines(std::size_t most) const;
+  bool next_line(std::string_view& text, std::size_t& line);
 
   /// Throws an InputError that starts with the file and the line.
   [[noreturn]] void refuse(std::size_t line, std::string_view cause) const;

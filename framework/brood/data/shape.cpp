@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -23,11 +24,11 @@ struct Width {
 Width commonest_width(std::span<const Record> records) {
   std::map<std::size_t, std::size_t> fitting;
   for (const Record& record : records)
-    if (record.fault == nullptr) fitting[record.filled()] = 0;
+    if (record.fault.empty()) fitting[record.filled()] = 0;
   Width best;
   for (auto& [width, count] : fitting) {
     for (const Record& record : records)
-      if (record.fault == nullptr && record.fits(width) && !(record.is_remark() && width == 1))
+      if (record.fault.empty() && record.fits(width) && !(record.is_remark() && width == 1))
         ++count;
     // Titles are narrow and may outnumber the rows of a small table.
     const bool beats_titles = best.cells == 1 && count > 1 && records.back().fits(width);
@@ -56,7 +57,7 @@ double separator_merit(std::span<const Record> records) {
   if (width.cells < 2) return 0;
   double joined = 0;
   for (const Record& record : records)
-    if (record.fault == nullptr && record.fits(width.cells))
+    if (record.fault.empty() && record.fits(width.cells))
       joined += std::ranges::count_if(record.cells, is_joined);
   return (width.records - joined / width.cells) / records.size();
 }
@@ -64,8 +65,9 @@ double separator_merit(std::span<const Record> records) {
 /// Judges whether a record is like the rows of a table or like the names above them.
 class HeaderJudge {
  public:
-  HeaderJudge(std::span<const Record> records, std::size_t width, const MissingValues& missing)
-      : columns_(width), missing_(missing) {
+  HeaderJudge(std::span<const Record> records, std::size_t width, const MissingValues& missing,
+              const Expected& expected)
+      : columns_(width), missing_(missing), expected_(expected) {
     for (const Record& record : records)
       for (std::size_t i = 0; i < width && record.fits(width); ++i) {
         const std::string_view cell = record.cells[i];
@@ -107,7 +109,39 @@ class HeaderJudge {
            (record.cell(0).ends_with(':') && !is_value(record.cell(0)));
   }
 
+  /// Whether the first of `rows` may be names that are numbers, such as 400,410,class or 0,1,2.
+  bool is_doubtful(std::span<const Record> rows) const {
+    constexpr std::size_t least_rows = 8;
+    const Record& first = rows.front();
+    if (rows.size() < least_rows || !first.fits(columns_.size())) return false;
+    std::vector<double> numbers;
+    std::size_t odd_numbers = 0;
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+      if (const auto number = parse_any_number(first.cells[i]); number && !missing_.has(*number)) {
+        numbers.push_back(*number);
+        odd_numbers += is_odd(*number, i, rows.subspan(1)) ? 1 : 0;
+      }
+    const std::size_t odd_words = vote(first).header;
+    const bool ordered =
+        std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater());
+    return std::unordered_set(numbers.begin(), numbers.end()).size() == numbers.size() &&
+           (2 * (odd_numbers + odd_words) > used_columns_ ||
+            (odd_words > 0 && ordered && numbers.size() > 1));
+  }
+
  private:
+  /// Far outside the column's other numbers, or whole where few of them are.
+  bool is_odd(double number, std::size_t position, std::span<const Record> rows) const {
+    std::vector<double> others;
+    for (const Record& row : rows.first(std::min<std::size_t>(rows.size(), 50)))
+      if (const auto other = parse_any_number(row.cell(position))) others.push_back(*other);
+    if (others.empty()) return false;
+    const auto is_whole = [](double value) { return value == std::trunc(value); };
+    const auto [min, max] = std::ranges::minmax(others);
+    return std::abs(number - (min + max) / 2) > max - min ||
+           (is_whole(number) && 4 * std::ranges::count_if(others, is_whole) < std::ssize(others));
+  }
+
   struct Contents {
     std::size_t values = 0;
     std::size_t words = 0;
@@ -140,7 +174,7 @@ class HeaderJudge {
       if (missing_.has(cell)) continue;
       if (column.holds_values())
         ++(is_value(cell) ? votes.row : votes.header);
-      else if (column.repeats(cell))
+      else if (column.repeats(cell) || expected_.categories.contains(cell))
         ++votes.row;
       else if (column.holds_categories())
         ++votes.header;
@@ -166,19 +200,23 @@ class HeaderJudge {
   std::vector<Contents> columns_;
   std::size_t used_columns_ = 0;
   const MissingValues& missing_;
+  const Expected& expected_;
 };
 
+/// The row that has most of the names. Names that are all numbers must all be there, above any row.
 std::optional<std::size_t> find_names(std::span<const Record> top,
-                                      const std::vector<std::string>& names) {
+                                      const std::vector<std::string>& names,
+                                      const HeaderJudge& judge) {
+  const bool numbered = std::ranges::all_of(names, is_value);
   std::unordered_set<std::string> wanted;
   for (const std::string& name : names)
-    if (!is_value(name)) wanted.insert(loose_spelling(name));
+    if (numbered || !is_value(name)) wanted.insert(loose_name(name));
   for (std::size_t i = 0; i < top.size() && !wanted.empty(); ++i) {
     std::unordered_set<std::string> found;
     for (const std::string_view cell : top[i].cells)
-      if (std::string name = loose_spelling(cell); wanted.contains(name))
-        found.insert(std::move(name));
-    if (2 * found.size() > wanted.size()) return i;
+      if (std::string name = loose_name(cell); wanted.contains(name)) found.insert(std::move(name));
+    if (numbered ? found.size() == wanted.size() : 2 * found.size() > wanted.size()) return i;
+    if (numbered && judge.is_row(top[i])) break;
   }
   return std::nullopt;
 }
@@ -210,11 +248,31 @@ std::size_t width_under(const Record& header, std::span<const Record> rows, std:
   return header.fits(width) && 2 * wider > rows.size() ? width : header.filled();
 }
 
-std::vector<std::string> unique_names(const Record& header, std::size_t width) {
+/// R's write.table names every column but the first, which tells the rows apart.
+bool has_row_names(const Record& header, std::span<const Record> rows) {
+  const std::size_t width = header.cells.size() + 1;
+  std::unordered_set<std::string_view> names;
+  for (const Record& row : rows) {
+    if (row.filled() > width || row.cells.size() != width || !names.insert(row.cells[0]).second)
+      return false;
+    const auto number = parse_number(row.cells[0]);
+    if (number && *number != names.size() && !row.starts_quoted) return false;
+  }
+  return std::ranges::any_of(rows, [&](const Record& row) { return row.filled() == width; });
+}
+
+}  // namespace
+
+std::string loose_name(std::string_view name) {
+  name = trimmed(name);
+  return loose_spelling(name.starts_with("# ") ? trimmed(name.substr(1)) : name);
+}
+
+std::vector<std::string> unique_names(std::span<const std::string_view> given, std::size_t width) {
   std::vector<std::string> names;
   std::unordered_set<std::string> taken;
   for (std::size_t i = 0; i < width; ++i) {
-    std::string name(header.cell(i));
+    std::string name(i < given.size() ? given[i] : "");
     if (i == 0 && name.starts_with("# ")) name.erase(0, 2);  // as numpy.savetxt writes it
     if (name.empty()) name = fmt::format("column{}", i + 1);
     while (!taken.insert(name).second) name += fmt::format("_{}", i + 1);
@@ -223,15 +281,18 @@ std::vector<std::string> unique_names(const Record& header, std::size_t width) {
   return names;
 }
 
-}  // namespace
-
-char guess_separator(const RecordReader& reader) {
+char guess_separator(const RecordReader& reader, const Expected& expected) {
+  std::string separators = "\t;|, ";
+  if (separators.find(expected.separator) == separators.npos)
+    separators.insert(0, 1, expected.separator);
   char best = ',';
   double best_merit = 0;
-  for (const char separator : {'\t', ';', '|', ',', ' '}) {
+  for (const char separator : separators) {
+    const std::vector<Record> records = reader.peek(separator, records_examined);
+    if (!records.empty() && records[0].fault == too_many_columns && best_merit == 0)
+      best = separator;
     // Ordinary text has spaces, so they must do clearly better.
-    const double merit =
-        separator_merit(reader.peek(separator, records_examined)) * (separator == ' ' ? 0.7 : 1);
+    const double merit = separator_merit(records) * (separator == ' ' ? 0.7 : 1);
     if (merit <= best_merit) continue;
     best = separator;
     best_merit = merit;
@@ -239,15 +300,16 @@ char guess_separator(const RecordReader& reader) {
   return best;
 }
 
-Shape guess_shape(std::span<const Record> records, char separator, const std::string& header,
-                  const MissingValues& missing, const std::vector<std::string>& expected_names) {
+Shape guess_shape(const RecordReader& reader, std::span<const Record> records, char separator,
+                  const std::string& header, const MissingValues& missing,
+                  const Expected& expected) {
   const auto sample = records.first(std::min(records.size(), records_examined));
   const auto top = records.first(std::min(records.size(), most_title_rows));
-  Shape shape{separator, commonest_width(sample).cells};
-  const HeaderJudge judge(sample, shape.width, missing);
+  Shape shape{.separator = separator, .width = commonest_width(sample).cells};
+  const HeaderJudge judge(sample, shape.width, missing, expected);
 
   std::optional<std::size_t> names_at;
-  if (header != "no") names_at = find_names(top, expected_names);
+  if (header != "no") names_at = find_names(top, expected.names, judge);
   if (header != "no" && !names_at) names_at = find_header(top, shape.width, judge);
   if (names_at)
     shape.title_rows = *names_at;
@@ -257,10 +319,20 @@ Shape guess_shape(std::span<const Record> records, char separator, const std::st
   shape.has_header = names_at || header == "yes";
 
   const auto rows = records.subspan(shape.first_row());
-  const Record none;
-  const Record& names = shape.has_header ? records[shape.title_rows] : none;
-  shape.width =
-      shape.has_header ? width_under(names, rows, shape.width) : commonest_width(rows).cells;
+  if (header == "auto" && !shape.has_header && judge.is_doubtful(rows))
+    reader.refuse(rows[0].line,
+                  "this row is unlike the others, and may hold the names of the columns; give "
+                  "--header yes if it does, or --header no if it is data");
+  std::vector<std::string_view> names;
+  if (shape.has_header) {
+    const Record& above = records[shape.title_rows];
+    names = above.cells;
+    shape.has_row_names = has_row_names(above, rows);
+    if (shape.has_row_names) names.insert(names.begin(), "");
+    shape.width = shape.has_row_names ? names.size() : width_under(above, rows, shape.width);
+  } else {
+    shape.width = commonest_width(rows).cells;
+  }
   shape.names = unique_names(names, shape.width);
   shape.padded_width = most_columns;
   for (const Record& row : rows)

@@ -1,30 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "brood/core/parameters.hpp"
-#include "brood/data/column.hpp"
-#include "brood/data/shape.hpp"
+#include "brood/data/formats/row_source.hpp"
 
 namespace brood {
-
-/// How a file is written. What is `auto` is guessed from its first megabyte.
-struct ReadOptions {
-  std::vector<std::string> missing{};
-  std::string encoding = "utf-8";
-  std::string separator = "auto";
-  std::string header = "auto";
-  std::size_t skip_lines = 0;
-  std::string decimal = "auto";
-  std::string date_order = "auto";
-
-  void declare(Parameters& parameters);
-};
-
-/// As ReadOptions::separator spells it.
-std::string separator_name(char separator);
 
 /// The chosen columns of a file.
 struct Table {
@@ -39,14 +22,13 @@ struct Table {
 /// Everything throws InputError with the file, the line and the cause.
 class TableReader {
  public:
-  /// `expected_names` help to find the header.
   TableReader(const std::filesystem::path& path, const ReadOptions& options,
-              const std::vector<std::string>& expected_names = {});
+              const Expected& expected = {});
 
   const std::string& path() const { return records_.path(); }
-  const Shape& shape() const { return shape_; }
+  const Shape& shape() const { return source_->shape; }
   /// Every column with its guessed type, and no values.
-  const std::vector<Column>& columns() const { return columns_; }
+  const std::vector<Column>& columns() const { return source_->columns; }
   /// The position of the column with this name, else with this position from 1.
   std::size_t find(const std::string& name_or_position) const;
 
@@ -56,8 +38,7 @@ class TableReader {
  private:
   RecordReader records_;
   MissingValues missing_;
-  Shape shape_;
-  std::vector<Column> columns_;
+  std::unique_ptr<RowSource> source_;
 };
 
 }  // namespace brood

@@ -10,14 +10,14 @@ namespace brood {
 
 inline constexpr std::size_t most_classes = 1000;
 
-/// The column to predict.
+/// What to predict.
 struct Target {
-  /// Its values are the user's numbers, or indices into `classes`.
-  Column column;
+  /// One column of indices into `classes`, or any number that hold the user's numbers.
+  std::vector<Column> columns;
   /// As the file spells them, sorted by value if all are numbers. None for regression.
   std::vector<std::string> classes{};
-  /// The rows of each class; for regression, one group of the rows that have a target.
-  std::vector<std::vector<Index>> groups{};
+  /// The rows of each class; for regression, one list of the rows that have every target.
+  std::vector<std::vector<Index>> strata{};
 
   std::size_t rows() const;
 };
@@ -26,8 +26,12 @@ struct Target {
 /// classification or regression. Throws InputError if there is nothing to learn.
 Target make_target(const Table& table, Column texts, Column typed, const std::string& task);
 
-/// Turns another table's target column into indices into `classes`. Throws InputError for any other
-/// label.
-void index_classes(const Table& table, Column& column, const std::vector<std::string>& classes);
+/// `columns` hold numbers. Throws InputError if there is nothing to learn.
+Target make_regression_target(const Table& table, std::vector<Column> columns);
+
+/// For the target columns of a file that was read to match a model. Throws InputError for a label
+/// that is not among `classes`, and if no row has a target.
+Target match_target(const Table& table, std::vector<Column> columns,
+                    const std::vector<std::string>& classes);
 
 }  // namespace brood

@@ -4,31 +4,25 @@
 #include <iconv.h>
 #include <zlib.h>
 
+#include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
 
 #include "brood/core/error.hpp"
+#include "brood/data/cells.hpp"
 
 namespace brood {
 namespace {
 
 constexpr unsigned piece_bytes = 1 << 18;
+// Tables of measurements unpack to 3 to 30 times their size, and repeated bytes to 1,000 times.
+constexpr std::uint64_t most_expansion = 200;
+constexpr std::uint64_t always_unpacked = 32 << 20;
 constexpr auto binary_advice =
     "this is not plain text; save a spreadsheet or other binary file as CSV, and read UTF-16 text "
     "with --encoding utf-16";
-
-bool is_ascii(std::string_view bytes) {
-  std::uint64_t seen = 0;
-  for (; bytes.size() >= sizeof seen; bytes.remove_prefix(sizeof seen)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data(), sizeof word);
-    seen |= word;
-  }
-  for (const unsigned char byte : bytes) seen |= byte;
-  return (seen & 0x8080808080808080) == 0;
-}
 
 }  // namespace
 
@@ -38,6 +32,7 @@ struct TextSource::State {
   std::unique_ptr<gzFile_s, decltype(&gzclose)> file{nullptr, gzclose};
   std::unique_ptr<void, decltype(&iconv_close)> converter{nullptr, iconv_close};
   std::string bytes{};  ///< Read and not yet converted: between calls, part of a character.
+  std::uint64_t unpacked = 0;
 
   bool read() {
     const std::size_t kept = bytes.size();
@@ -49,6 +44,12 @@ struct TextSource::State {
     if (status == Z_ERRNO) throw InputError(fmt::format("cannot read it: {}", strerror(errno)));
     if (status == Z_BUF_ERROR) throw InputError("the gzip file is truncated: it ends too early");
     if (status != Z_OK) throw InputError("the gzip file is damaged");
+    unpacked += std::max(count, 0);
+    if (unpacked > always_unpacked && gzdirect(file.get()) == 0 &&
+        unpacked > most_expansion * static_cast<std::uint64_t>(gzoffset(file.get())))
+      throw InputError(
+          "the gzip file unpacks to more than 200 times its size, which is the limit; if it really "
+          "is a table, unpack it with gunzip");
     if (count <= 0 && kept > 0) throw InputError(not_text());
     return count > 0;
   }
@@ -58,7 +59,7 @@ struct TextSource::State {
     const std::size_t start = text.size();
     char* input = bytes.data();
     std::size_t unread = bytes.size();
-    std::size_t room = unread * most_growth;
+    std::size_t room = (unread + 1) * most_growth;
     text.resize(start + room);
     char* output = text.data() + start;
     const bool failed =
@@ -67,6 +68,15 @@ struct TextSource::State {
     text.resize(text.size() - room);
     if (failed) throw InputError(not_text());
     bytes.erase(0, bytes.size() - unread);
+  }
+
+  /// Some encodings hold a letter back until they know that no accent follows it.
+  void flush(std::string& text) const {
+    std::array<char, 16> held{};
+    char* output = held.data();
+    std::size_t room = held.size();
+    iconv(converter.get(), nullptr, nullptr, &output, &room);
+    text.append(held.data(), output);
   }
 
   std::string not_text() const {
@@ -93,7 +103,10 @@ TextSource::TextSource(const std::filesystem::path& path, const std::string& enc
 TextSource::~TextSource() = default;
 
 bool TextSource::append_to(std::string& text) {
-  if (!state_->read()) return false;
+  if (!state_->read()) {
+    state_->flush(text);
+    return false;
+  }
   const std::size_t start = text.size();
   if (state_->is_utf8 && is_ascii(state_->bytes)) {
     text += state_->bytes;

@@ -13,8 +13,8 @@ class TextSource {
   TextSource(const std::filesystem::path& path, const std::string& encoding);
   ~TextSource();
 
-  /// Appends the next piece, or returns false at the end. At a fault it appends the text before it
-  /// and throws an InputError with the cause alone, since the caller counts the lines.
+  /// Appends the next piece, and returns false if it was the last. At a fault it appends the text
+  /// before it and throws an InputError with the cause alone, since the caller counts the lines.
   bool append_to(std::string& text);
 
  private:

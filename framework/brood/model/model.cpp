@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/algorithm/string/erase.hpp>
 #include <cmath>
 
 #include "brood/core/error.hpp"
-#include "brood/system/files.hpp"
+#include "brood/records/record.hpp"
+#include "brood/system/json_file.hpp"
 
 namespace brood {
 namespace {
@@ -35,9 +37,56 @@ void spell(const Json& json, std::string& text) {
 
 std::string checksum(const Json& document) {
   std::string text;
-  spell(document.at("layers"), text);
-  spell(document.at("encoding"), text);
+  for (const char* key : {"layers", "genes", "encoding", "population"})
+    if (document.contains(key)) spell(document[key], text);
   return hash_bytes(text);
+}
+
+bool are_finite(std::span<const float> genes) {
+  return std::ranges::all_of(genes, [](float gene) { return std::isfinite(gene); });
+}
+
+template <class Visit>
+void for_each_string(Json& json, const Visit& visit) {
+  if (json.is_string()) return visit(json.get_ref<std::string&>());
+  if (json.is_structured())
+    for (Json& item : json) for_each_string(item, visit);
+}
+
+/// A model is passed on to others. Any setting may name a file, and labels repeat the settings.
+Json without_folders(Json record) {
+  if (!record.contains("config")) return record;
+  std::vector<std::string> folders;
+  for_each_string(record["config"], [&](const std::string& text) {
+    const std::size_t slash = text.rfind('/');
+    std::error_code absent;
+    if (slash != text.npos && slash > 0 &&
+        (text.starts_with('/') || std::filesystem::is_directory(text.substr(0, slash), absent)))
+      folders.push_back(text.substr(0, slash + 1));
+  });
+  std::ranges::sort(folders, std::greater(), &std::string::size);
+  for_each_string(record, [&](std::string& text) {
+    for (const std::string& folder : folders) boost::erase_all(text, folder);
+  });
+  return record;
+}
+
+Json population_to_json(const SavedPopulation& population) {
+  Json json = Json::array();
+  for (std::size_t i = 0; i < population.genes.size(); ++i)
+    if (are_finite(population.genes[i]))
+      json.push_back({{"genes", population.genes[i]},
+                      {"loss", records::number_json(population.losses.at(i))}});
+  return json;
+}
+
+void add_population(Model& model, const Json& json) {
+  for (const Json& individual : json) {
+    model.population.losses.push_back(records::number_of(individual.at("loss")));
+    model.population.genes.push_back(individual.at("genes").get<std::vector<float>>());
+    if (model.population.genes.back().size() != model.weights.size())
+      throw InputError("an individual of its population has another number of genes");
+  }
 }
 
 Json layer_to_json(const Layer& layer, std::span<const float> weights) {
@@ -63,51 +112,70 @@ void add_layer(Model& model, const Json& json, bool is_last) {
   model.weights.insert(model.weights.end(), genes.begin(), genes.end());
 }
 
-Model model_from_json(const Json& document) {
-  if (document.at("checksum") != checksum(document))
-    throw InputError("its weights or its encoding do not match its checksum");
+Model vector_from_json(const Json& document) {
+  Model model{.weights = document.at("genes").get<std::vector<float>>()};
+  if (model.weights.empty()) throw InputError("it has no genes");
+  model.layout.layers = {{model.weights.size() - 1, 1}};
+  model.layout.is_network = false;
+  return model;
+}
+
+Model network_from_json(const Json& document) {
   Model model;
   const Json& layers = document.at("layers");
   if (!layers.is_array() || layers.empty()) throw InputError("it has no layers");
   for (const Json& layer : layers) add_layer(model, layer, &layer == &layers.back());
 
   const Layout& layout = model.layout;
-  const bool classifies = layout.layers.back().activation == Activation::softmax;
-  Encoding& encoding = model.encoding;
-  if (const Json& stored = document.at("encoding"); !stored.is_null()) {
-    encoding = encoding_from_json(dump_json(stored));
-  } else {
-    encoding = raw_encoding(layout.inputs());
-    for (std::size_t i = 0; classifies && i < layout.outputs(); ++i)
-      encoding.classes.push_back(std::to_string(i));
-  }
-  if (encoding.inputs() != layout.inputs() ||
-      encoding.classes.size() != (classifies ? layout.outputs() : 0))
+  const std::size_t classes =
+      layout.layers.back().activation == Activation::softmax ? layout.outputs() : 0;
+  const Json& stored = document.at("encoding");
+  model.encoding = stored.is_null() ? plain_encoding(layout.inputs(), 0, 1, classes)
+                                    : encoding_from_json(dump_json(stored));
+  const std::size_t targets = model.encoding.targets.size();
+  if (model.encoding.inputs() != layout.inputs() || model.encoding.classes().size() != classes ||
+      (targets > 1 && targets != layout.outputs()))
     throw InputError("its encoding does not fit its network");
+  return model;
+}
+
+Model model_from_json(const Json& document) {
+  if (document.at("checksum") != checksum(document))
+    throw InputError("its weights or its encoding do not match its checksum");
+  Model model =
+      document.contains("genes") ? vector_from_json(document) : network_from_json(document);
+  if (document.contains("population")) add_population(model, document["population"]);
   return model;
 }
 
 }  // namespace
 
 void save_model(const std::filesystem::path& path, const Layout& layout,
-                std::span<const float> weights, const std::string& encoding, const Json& record) {
-  if (!std::ranges::all_of(weights, [](float weight) { return std::isfinite(weight); }))
+                std::span<const float> weights, const std::string& encoding, const Json& record,
+                const SavedPopulation& population) {
+  if (!are_finite(weights))
     throw Failure(path.string() +
                   ": the model is not saved, as some of its weights are not finite");
-  Json document{{"format", model_format},
-                {"encoding", encoding.empty() ? Json() : parse_json(encoding, "the encoding")},
-                {"record", record}};
-  for (const Layer& layer : layout.layers)
-    document["layers"].push_back(layer_to_json(layer, weights));
+  Json document{{"format", model_format}, {"record", without_folders(record)}};
+  if (layout.is_network) {
+    document["encoding"] = encoding.empty() ? Json() : parse_json(encoding, "the encoding");
+    for (const Layer& layer : layout.layers)
+      document["layers"].push_back(layer_to_json(layer, weights));
+  } else {
+    document["genes"] = std::vector(weights.begin(), weights.end());
+  }
+  if (!population.genes.empty()) document["population"] = population_to_json(population);
   document["checksum"] = checksum(document);
   write_file(path, dump_json(document) + '\n');
 }
 
 Model load_model(const std::filesystem::path& path) {
   const std::string place = path.string();
-  const Json document = parse_json(read_file(path), place + ": not a model, or a damaged one");
-  require_format(document, model_format, place);
-  if (!document.contains("layers"))
+  const Json document =
+      parse_json(read_json_text(path, largest_model), place + ": not a model, or a damaged one");
+  if (document.contains("checksum")) require_format(document, model_format, place);
+  if (!document.contains("checksum") ||
+      (!document.contains("layers") && !document.contains("genes")))
     throw InputError(place + ": not a model, or a damaged one; brood train --out saves a model");
   try {
     return model_from_json(document);
@@ -116,6 +184,15 @@ Model load_model(const std::filesystem::path& path) {
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{}: the model is damaged: {}", place, error.what()));
   }
+}
+
+Model load_network(const std::filesystem::path& path) {
+  Model model = load_model(path);
+  if (!model.layout.is_network)
+    throw InputError(
+        path.string() +
+        ": it holds a plain vector and no network; the vector is under \"genes\" in the file");
+  return model;
 }
 
 }  // namespace brood

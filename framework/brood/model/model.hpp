@@ -11,21 +11,35 @@
 
 namespace brood {
 
-inline constexpr int model_format = 1;
+inline constexpr int model_format = 2;
 
-/// A trained network with all that it takes to read raw rows.
+/// The individuals that a run ended with, for another run to start from.
+struct SavedPopulation {
+  std::vector<std::vector<float>> genes{};
+  std::vector<double> losses{};  ///< One for each individual.
+};
+
+/// A trained network with all that it takes to read raw rows, or else a plain vector.
 struct Model {
   Layout layout;
   std::vector<float> weights;
-  Encoding encoding;
+  Encoding encoding;  ///< Empty for a plain vector.
+  SavedPopulation population{};
+
+  /// As Dataset::encoding holds it.
+  std::string encoding_json() const { return layout.is_network ? encoding_to_json(encoding) : ""; }
 };
 
 /// `encoding` is Dataset::encoding; if it is empty, the model takes raw inputs x1, x2... and gives
-/// raw outputs. `record` is kept for people. Throws Failure.
+/// raw outputs. `record` is kept for people, without the folders of its files. An individual with a
+/// gene that is not finite is left out. Throws Failure.
 void save_model(const std::filesystem::path& path, const Layout& layout,
-                std::span<const float> weights, const std::string& encoding, const Json& record);
+                std::span<const float> weights, const std::string& encoding, const Json& record,
+                const SavedPopulation& population = {});
 
 /// Throws InputError if the file is damaged, is no model or has a newer format.
 Model load_model(const std::filesystem::path& path);
+/// The same, and also if it holds a plain vector.
+Model load_network(const std::filesystem::path& path);
 
 }  // namespace brood

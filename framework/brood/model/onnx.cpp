@@ -1,12 +1,24 @@
 #include "brood/model/onnx.hpp"
 
+#include <cmath>
+
 #include "brood/core/error.hpp"
+
+std::vector<std::string> brood::too_fine_for_floats(const Encoding& encoding) {
+  std::vector<std::string> names;
+  for (const auto* features : {&encoding.features, &encoding.targets})
+    for (const Feature& feature : *features)
+      if (std::abs(feature.origin) * 0x1p-24 > 1e-3 * feature.scale) names.push_back(feature.name);
+  return names;
+}
 
 #ifndef BROOD_ONNX
 
 bool brood::can_export_onnx() { return false; }
 
-std::string brood::onnx_bytes(const Model&) {
+bool brood::is_onnx(const std::filesystem::path&) { return false; }
+
+std::string brood::onnx_bytes(const Model&, bool) {
   throw Failure(
       "this brood was built without ONNX; install libonnx-dev and libprotobuf-dev, and build it "
       "again");
@@ -16,6 +28,8 @@ std::string brood::onnx_bytes(const Model&) {
 
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
+#include <fstream>
 #include <limits>
 
 #include "brood/system/machine.hpp"
@@ -37,6 +51,15 @@ class Graph {
     return tensor.name();
   }
   std::string floats(const std::vector<float>& values) { return floats(values, {values.size()}); }
+  std::string doubles(const std::vector<double>& values) {
+    Tensor& tensor = constant(Tensor::DOUBLE, {values.size()});
+    tensor.mutable_double_data()->Add(values.begin(), values.end());
+    return tensor.name();
+  }
+  /// In the precision of the model's input.
+  std::string numbers(const std::vector<double>& values, bool as_doubles) {
+    return as_doubles ? doubles(values) : floats({values.begin(), values.end()});
+  }
   std::string scalar(double value) { return floats({static_cast<float>(value)}, {}); }
   std::string integers(const std::vector<int>& values, Tensor::DataType type) {
     Tensor& tensor = constant(type, {values.size()});
@@ -75,7 +98,15 @@ class Graph {
 };
 
 /// Each of the network's inputs is its column scaled, or a test of that column for a category.
-std::string add_encoding(Graph& graph, const Encoding& encoding, const std::string& raw) {
+std::string add_encoding(Graph& graph, const Encoding& encoding, std::string raw, bool doubles) {
+  // A float holds only part of an origin. The rest goes into the center.
+  std::vector<double> origins;
+  origins.reserve(encoding.features.size());
+  for (const Feature& feature : encoding.features)
+    origins.push_back(doubles ? feature.origin : static_cast<float>(feature.origin));
+  raw = graph.node("Sub", {raw, graph.numbers(origins, doubles)});
+  if (doubles) raw = graph.node("Cast", {raw}, "to", Tensor::FLOAT);
+
   constexpr float no_category = std::numeric_limits<float>::quiet_NaN();
   std::vector<int> columns;
   std::vector<int> is_test;
@@ -91,7 +122,8 @@ std::string add_encoding(Graph& graph, const Encoding& encoding, const std::stri
     when_missing.push_back(missing);
   };
   for (const Feature& feature : encoding.features) {
-    if (feature.type != CellType::text) add_input(false, feature.center, feature.scale, 0);
+    if (feature.type != CellType::text)
+      add_input(false, feature.origin - origins[column] + feature.center, feature.scale, 0);
     if (feature.flags_missing) add_input(true, no_category, 1, 1);
     for (std::size_t i = 0; i < feature.categories.size(); ++i) add_input(true, i, 1, 0);
     ++column;
@@ -132,17 +164,32 @@ std::string add_layer(Graph& graph, const Layer& layer, ConstGenes genes,
   return sums;
 }
 
-void declare_matrix(onnx::ValueInfoProto& value, const std::string& name, std::size_t columns) {
+void add_decoding(Graph& graph, const Model& model, std::string value, bool doubles) {
+  std::vector<double> scales;
+  std::vector<double> centers;
+  for (const Feature& target : model.encoding.targets) {
+    scales.push_back(target.scale);
+    centers.push_back(target.origin + target.center);
+  }
+  if (doubles) value = graph.node("Cast", {value}, "to", Tensor::DOUBLE);
+  value = graph.node("Mul", {value, graph.numbers(scales, doubles)});
+  value = graph.node("Add", {value, graph.numbers(centers, doubles)});
+  if (std::ranges::all_of(model.encoding.targets, &Feature::is_whole)) graph.node("Round", {value});
+}
+
+void declare_matrix(onnx::ValueInfoProto& value, const std::string& name, std::size_t columns,
+                    bool doubles) {
   value.set_name(name);
   auto& tensor = *value.mutable_type()->mutable_tensor_type();
-  tensor.set_elem_type(Tensor::FLOAT);
+  tensor.set_elem_type(doubles ? Tensor::DOUBLE : Tensor::FLOAT);
   tensor.mutable_shape()->add_dim()->set_dim_param("rows");
   tensor.mutable_shape()->add_dim()->set_dim_value(static_cast<std::int64_t>(columns));
 }
 
 void add_metadata(onnx::ModelProto& file, const Encoding& encoding) {
   Json metadata{
-      {"columns", Json::array()}, {"categories", Json::object()}, {"classes", encoding.classes}};
+      {"columns", Json::array()}, {"categories", Json::object()}, {"classes", encoding.classes()}};
+  for (const Feature& target : encoding.targets) metadata["targets"].push_back(target.name);
   for (const Feature& feature : encoding.features) {
     metadata["columns"].push_back(feature.name);
     if (feature.type == CellType::text) metadata["categories"][feature.name] = feature.categories;
@@ -160,7 +207,13 @@ void add_metadata(onnx::ModelProto& file, const Encoding& encoding) {
 
 bool can_export_onnx() { return true; }
 
-std::string onnx_bytes(const Model& model) {
+bool is_onnx(const std::filesystem::path& path) {
+  std::ifstream stream(path, std::ios::binary);
+  onnx::ModelProto file;
+  return file.ParseFromIstream(&stream) && file.ir_version() > 0 && file.has_graph();
+}
+
+std::string onnx_bytes(const Model& model, bool doubles) {
   const Encoding& encoding = model.encoding;
   onnx::ModelProto file;
   file.set_ir_version(7);
@@ -172,17 +225,15 @@ std::string onnx_bytes(const Model& model) {
   onnx::GraphProto& body = *file.mutable_graph();
   body.set_name("network");
   Graph graph(body);
-  declare_matrix(*body.add_input(), "input", encoding.features.size());
-  std::string value = add_encoding(graph, encoding, "input");
+  declare_matrix(*body.add_input(), "input", encoding.features.size(), doubles);
+  std::string value = add_encoding(graph, encoding, "input", doubles);
   for (const Layer& layer : model.layout.layers)
     value = add_layer(graph, layer, model.weights, value);
-  if (encoding.classes.empty()) {
-    value = graph.node("Mul", {value, graph.scalar(encoding.target_scale)});
-    graph.node("Add", {value, graph.scalar(encoding.target_center)});
-  }
-  const std::string output = encoding.classes.empty() ? "value" : "probabilities";
+  const bool is_regression = encoding.classes().empty();
+  if (is_regression) add_decoding(graph, model, value, doubles);
+  const std::string output = is_regression ? "value" : "probabilities";
   body.mutable_node()->rbegin()->set_output(0, output);
-  declare_matrix(*body.add_output(), output, model.layout.outputs());
+  declare_matrix(*body.add_output(), output, model.layout.outputs(), doubles && is_regression);
   return file.SerializeAsString();
 }
 

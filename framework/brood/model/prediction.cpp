@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -36,11 +37,19 @@ std::string label_cell(const std::string& label) {
 std::string header_of(const Model& model) {
   const Encoding& encoding = model.encoding;
   const std::size_t outputs = model.layout.outputs();
-  std::string header = encoding.classes.empty() && outputs > 1 ? "prediction1" : "prediction";
-  for (const std::string& label : encoding.classes) header += ',' + csv_text("p_" + label);
-  for (std::size_t i = 2; encoding.classes.empty() && i <= outputs; ++i)
-    header += fmt::format(",prediction{}", i);
-  return header + '\n';
+  std::vector<std::string> names;
+  if (!encoding.classes().empty() || outputs == 1) names.emplace_back("prediction");
+  for (const std::string& label : encoding.classes()) names.push_back(csv_text("p_" + label));
+  for (std::size_t i = names.size(); i < outputs; ++i)
+    names.push_back(encoding.targets.size() > 1 ? csv_text("prediction_" + encoding.targets[i].name)
+                                                : fmt::format("prediction{}", i + 1));
+  return fmt::format("{}\n", fmt::join(names, ","));
+}
+
+/// The digits that mean something in a prediction of this target, or 0 if a float has them all.
+int digits_of(const Feature& target) {
+  const double extra = std::log10(std::abs(target.origin) / target.scale);
+  return extra > 1 ? static_cast<int>(std::min(17.0, 8 + extra)) : 0;
 }
 
 }  // namespace
@@ -49,13 +58,16 @@ Predictions predict_file(const Model& model, const std::filesystem::path& path,
                          const ReadOptions& options) {
   constexpr std::size_t block_floats = 1 << 20;
   const Encoding& encoding = model.encoding;
-  const Table table = read_matching(path, options, encoding, false);
+  MatchingReader reader(path, options, encoding);
+  const Table table = reader.read(reader.matched_columns(false));
   const std::size_t inputs = model.layout.inputs();
   const std::size_t outputs = model.layout.outputs();
-  const std::size_t block_rows = block_floats / inputs + 1;
+  const std::size_t block_rows = block_floats / (inputs + outputs) + 1;
 
-  Predictions predictions{std::vector<float>(table.rows * outputs)};
+  Predictions predictions;
+  predictions.outputs.reserve(table.rows * outputs);
   std::vector<float> block;
+  std::vector<float> answers;
   std::vector<float*> destinations;
   for (std::size_t first = 0; first < table.rows; first += block_rows) {
     const std::size_t rows = std::min(block_rows, table.rows - first);
@@ -63,15 +75,18 @@ Predictions predict_file(const Model& model, const std::filesystem::path& path,
     destinations.resize(rows);
     for (std::size_t i = 0; i < rows; ++i) destinations[i] = &block[i * inputs];
     encode(encoding, table, destinations, first);
-    predict(model.layout, model.weights, block,
-            std::span(predictions.outputs).subspan(first * outputs, rows * outputs));
-  }
-  for (float& output : predictions.outputs) {
-    output = static_cast<float>(output * encoding.target_scale + encoding.target_center);
-    if (!std::isfinite(output))
-      throw InputError(fmt::format("{}: data row {} holds values too large for this model",
-                                   table.path,
-                                   (&output - predictions.outputs.data()) / outputs + 1));
+    answers.resize(rows * outputs);
+    predict(model.layout, model.weights, block, answers);
+    for (std::size_t row = 0; row < rows; ++row)
+      for (std::size_t k = 0; k < outputs; ++k) {
+        const Feature& target = encoding.target_of(k);
+        const double value =
+            answers[row * outputs + k] * target.scale + target.center + target.origin;
+        if (!std::isfinite(static_cast<float>(value)))
+          throw InputError(fmt::format("{}: data row {} holds values too large for this model",
+                                       table.path, first + row + 1));
+        predictions.outputs.push_back(target.is_whole ? std::round(value) + 0.0 : value);
+      }
   }
   for (std::size_t i = 0; i < encoding.features.size(); ++i)
     predictions.warnings += unknown_categories(table, table.columns[i], encoding.features[i]);
@@ -82,16 +97,24 @@ void write_csv(const Model& model, const Predictions& predictions,
                const std::function<void(std::string_view)>& write) {
   constexpr std::size_t piece_bytes = 1 << 16;
   std::vector<std::string> labels;
-  for (const std::string& label : model.encoding.classes) labels.push_back(label_cell(label) + ',');
+  for (const std::string& label : model.encoding.classes())
+    labels.push_back(label_cell(label) + ',');
   write(header_of(model));
 
   const std::size_t outputs = model.layout.outputs();
+  std::vector<int> digits(outputs);
+  for (std::size_t k = 0; k < outputs; ++k) digits[k] = digits_of(model.encoding.target_of(k));
   fmt::memory_buffer text;
-  for (std::span<const float> rest = predictions.outputs; !rest.empty();) {
+  for (std::span<const double> rest = predictions.outputs; !rest.empty();) {
     const auto row = rest.first(outputs);
     rest = rest.subspan(outputs);
     if (!labels.empty()) text.append(labels[std::ranges::max_element(row) - row.begin()]);
-    for (const float output : row) fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), output);
+    for (std::size_t k = 0; k < outputs; ++k) {
+      if (digits[k] == 0)
+        fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), static_cast<float>(row[k]));
+      else
+        fmt::format_to(fmt::appender(text), "{:.{}g},", row[k], digits[k]);
+    }
     text[text.size() - 1] = '\n';
     if (text.size() < piece_bytes && !rest.empty()) continue;
     write({text.data(), text.size()});

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "brood/data/table.hpp"
+#include "brood/data/read_options.hpp"
 #include "brood/model/model.hpp"
 
 namespace brood {
@@ -14,7 +14,7 @@ namespace brood {
 /// A model's answers for the rows of a file.
 struct Predictions {
   /// Row after row: the probability of each class, or the outputs in the user's units.
-  std::vector<float> outputs;
+  std::vector<double> outputs;
   /// A line for each column that holds categories that the model has not learned.
   std::string warnings;
 };

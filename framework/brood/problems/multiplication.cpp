@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "brood/data/encoding.hpp"
 #include "brood/plugin.hpp"
 
 namespace {
@@ -29,6 +30,12 @@ struct Multiplication {
         for (const float factor : input(a, b)) data.train.inputs.push_back(factor);
         data.train.targets.push_back(target(a * b));
       }
+    brood::Encoding encoding = brood::plain_encoding(2, 1, 8);
+    brood::Feature& product = encoding.targets[0];
+    product.scale = 1.0 / unit;
+    product.center = 1 - lowest * product.scale;
+    product.is_whole = true;
+    data.encoding = brood::encoding_to_json(encoding);
     return data;
   }
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "brood/data/encoding.hpp"
 #include "brood/plugin.hpp"
 
 namespace {
@@ -17,6 +18,11 @@ struct Sine {
       data.train.inputs.push_back(x);
       data.train.targets.push_back((std::sin(std::numbers::pi * (2 * x - 1)) + 1) / 2);
     }
+    // A saved model takes the angle in radians, and gives its sine.
+    brood::Encoding encoding = brood::plain_encoding(1, -std::numbers::pi, 2 * std::numbers::pi);
+    encoding.targets[0].center = -1;
+    encoding.targets[0].scale = 2;
+    data.encoding = brood::encoding_to_json(encoding);
     return data;
   }
 };

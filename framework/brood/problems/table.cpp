@@ -1,16 +1,19 @@
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 #include "brood/data/examples.hpp"
 #include "brood/plugin.hpp"
+#include "brood/problems/tally.hpp"
 
 namespace brood {
 namespace {
 
 /// In the order of Objective.
-const std::vector<std::string>& objective_names() {
-  static const std::vector<std::string> names{"loss", "accuracy", "balanced_accuracy", "f1",
-                                              "absolute_error"};
+std::vector<std::string> objective_names() {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(Objective::absolute_error); ++i)
+    names.push_back(name_of(static_cast<Objective>(i)));
   return names;
 }
 
@@ -20,6 +23,7 @@ struct TableProblem {
 
   ExampleOptions options;
   std::string objective = "loss";
+  std::optional<Encoding> adopted;
   std::unique_ptr<const Examples> examples;
   Facts known_facts;
 
@@ -29,8 +33,13 @@ struct TableProblem {
                           "what training optimises; only the loss has a gradient");
   }
 
+  /// Before prepare: reads the file as a saved model does, instead of fitting an encoding to it.
+  void adopt_encoding(const std::string& encoding_json) {
+    adopted = encoding_from_json(encoding_json);
+  }
+
   void prepare(const Facts&) {
-    examples = std::make_unique<const Examples>(options);
+    examples = std::make_unique<const Examples>(options, adopted);
     options = examples->options();
     const std::size_t classes = examples->target().classes.size();
     if (objective != "loss" && (objective == "absolute_error") != (classes == 0))
@@ -38,7 +47,7 @@ struct TableProblem {
                            ", the task of " + options.data + "; see --task",
                        "objective");
     known_facts.inputs = examples->nominal_inputs();
-    known_facts.outputs = std::max<std::size_t>(classes, 1);
+    known_facts.outputs = std::max(classes, examples->target().columns.size());
     known_facts.output = classes > 0 ? Activation::softmax : Activation::linear;
     known_facts.differentiable = objective == "loss";
     if (objective != "loss")
@@ -47,6 +56,7 @@ struct TableProblem {
     known_facts.has_validation = examples->sizes()[1] > 0;
   }
 
+  int revision() const { return examples->revision(); }
   Facts facts() const { return known_facts; }
   std::string describe() const { return examples->describe(); }
 
@@ -58,8 +68,8 @@ struct TableProblem {
 
   Dataset dataset(std::uint64_t seed) const {
     Dataset dataset = examples->dataset(seed);
-    dataset.objective = static_cast<Objective>(std::ranges::find(objective_names(), objective) -
-                                               objective_names().begin());
+    const std::vector<std::string> names = objective_names();
+    dataset.objective = static_cast<Objective>(std::ranges::find(names, objective) - names.begin());
     return dataset;
   }
 };
@@ -68,6 +78,5 @@ struct TableProblem {
 }  // namespace brood
 
 BROOD_PLUGIN(registry) {
-  registry.add<brood::TableProblem>("table",
-                                    "Classification or regression on a file of delimited text");
+  registry.add<brood::TableProblem>("table", "Classification or regression on a table in a file");
 }

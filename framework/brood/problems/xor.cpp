@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "brood/data/encoding.hpp"
 #include "brood/plugin.hpp"
 
 namespace {
@@ -25,6 +26,8 @@ struct Parity {
         data.train.inputs.push_back((row >> bit & 1) != 0 ? 1 : -1);
       data.train.targets.push_back(std::popcount(row) % 2);
     }
+    // A saved model takes bits that are 0 or 1.
+    data.encoding = brood::encoding_to_json(brood::plain_encoding(bits, 0.5, 0.5, 2));
     return data;
   }
 };

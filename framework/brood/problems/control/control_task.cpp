@@ -83,18 +83,16 @@ class ControlTask : public Task {
   /// So that a saved policy takes raw observations, and gives actions.
   std::string encoding() const override {
     const Rules& rules = environment_.rules;
-    Encoding result{.columns = rules.observations.size() + 1,
-                    .has_header = true,
-                    .target = "action",
-                    .target_position = rules.observations.size(),
-                    .target_scale = rules.action_bound};
+    Encoding result = plain_encoding(rules.observations.size(), 0, 1, rules.choices);
+    result.has_header = true;
+    result.targets[0].name = "action";
+    if (rules.choices == 0) result.targets[0].scale = rules.action_bound;
+    result.features.clear();
     for (const Observation& each : rules.observations)
       result.features.push_back({.name = std::string(each.name),
                                  .position = result.features.size(),
                                  .center = each.centre,
                                  .scale = each.scale});
-    for (std::size_t choice = 0; choice < rules.choices; ++choice)
-      result.classes.push_back(std::to_string(choice));
     return encoding_to_json(result);
   }
 
