@@ -5,6 +5,7 @@
 #include "brood/report/effects.hpp"
 #include "brood/report/figures/palette.hpp"
 #include "brood/report/findings.hpp"
+#include "brood/report/tidy.hpp"
 #include "brood/report/wording.hpp"
 #include "brood/report/writers/writers.hpp"
 #include "report/records.hpp"
@@ -74,7 +75,7 @@ TEST_CASE("Validation scores choose the leader, even if it then loses on test sc
   std::vector<Json> records = records_of({{"overfit", 0.9}, {"sound", 0.8}});
   for (int i = 0; i < 20; ++i) records[i]["test"]["accuracy"] = 0.5;
   CHECK_THAT(Analysed(records).said(),
-             has_text("overfit ranks first") && has_text("On test accuracy it loses to"));
+             has_text("overfit ranks first") && has_text("On test accuracy, it loses to"));
 }
 
 TEST_CASE("Every pair is tested, and no method is left out of a table or a figure unnamed") {
@@ -194,13 +195,20 @@ TEST_CASE("A problem with training rows alone is judged on evaluations to solve"
   for (int i = 0; i < 40; ++i)
     testing::train_only(records[i], i < 20 ? 100 : i < 30 ? 500 : 0, i < 20 ? 0.2 : 0.1);
   const Analysed analysed(records);
-  CHECK(analysed->tested_path() == "solved_at");
+  CHECK(analysed->comparisons[0].by_speed);
   CHECK_THAT(analysed.said(), has_text("quick ranks first of 2: 20 of 20 runs solved it") &&
                                   has_text("20 of 20 runs solved against 10 of 20"));
 
   for (Json& record : records) record["solved_at"] = nullptr;
-  CHECK(Analysed(records)->tested_path() == "train.loss");
+  CHECK_FALSE(Analysed(records)->comparisons[0].by_speed);
   CHECK_THAT(Analysed(records).said(), has_text("thorough ranks first") && has_text("it beats"));
+}
+
+TEST_CASE("Two that never solve a problem are compared on their losses, whoever leads") {
+  std::vector<Json> records = records_of({{"a"}, {"b"}, {"c"}});
+  for (int i = 0; i < 60; ++i) testing::train_only(records[i], i < 20 ? 100 : 0, 0.01 * i);
+  CHECK_THAT(comparisons_csv(Analysed(records).analyses),
+             has_text("a,b,solved_at,") && has_text("b,c,train.loss,") && !has_text("tie"));
 }
 
 TEST_CASE("Failed trials count as the worst, and are flagged") {

@@ -16,10 +16,10 @@ std::string p_clause(double p_value) {
   return text.starts_with('<') ? "p " + text : "p = " + text;
 }
 
-std::string estimate_clause(const Estimate& estimate) {
+std::string estimate_clause(const Estimate& estimate, const std::string& unit = "") {
   const auto [low, high] = estimate.interval;
   const int digits = digits_to_show(low, high);
-  const std::string value = rounded(estimate.value, digits);
+  const std::string value = rounded(estimate.value, digits) + unit;
   if (!std::isfinite(low) || !std::isfinite(high) || low == high) return value;
   return fmt::format("{} (95% interval {} to {})", value, rounded(low, digits),
                      rounded(high, digits));
@@ -28,8 +28,8 @@ std::string estimate_clause(const Estimate& estimate) {
 std::string solving_clause(const Entry& entry) {
   const std::string share = fmt::format("{} of {}", entry.solved, counted(entry.runs(), "run"));
   if (!std::isfinite(entry.solving_time.value)) return share + " solved it";
-  return fmt::format("{} solved it, with a median cost in evaluations of {}", share,
-                     estimate_clause(entry.solving_time));
+  return fmt::format("{} solved it, in a median of {}", share,
+                     estimate_clause(entry.solving_time, " evaluations"));
 }
 
 std::string achievement(const Analysis& analysis, const Entry& entry) {
@@ -42,39 +42,40 @@ std::string achievement(const Analysis& analysis, const Entry& entry) {
 }
 
 /// The two results side by side, and the size of the gap.
-std::string margin(const Analysis& analysis, const Entry& one, const Entry& other) {
-  const double own = analysis.tested(one).value;
-  const double theirs = analysis.tested(other).value;
+std::string margin(const Analysis& analysis, const Entry& one, const Entry& other, bool by_speed) {
+  const double own = one.tested(by_speed).value;
+  const double theirs = other.tested(by_speed).value;
   const auto [low, high] = std::minmax({own, theirs});
   if (!std::isfinite(low) || !std::isfinite(high)) {
-    const auto count = analysis.tests_speed ? &Entry::solved : &Entry::failed;
+    const auto count = by_speed ? &Entry::solved : &Entry::failed;
     return fmt::format("{} of {} runs {} against {} of {}", one.*count, one.runs(),
-                       analysis.tests_speed ? "solved" : "failed", other.*count, other.runs());
+                       by_speed ? "solved" : "failed", other.*count, other.runs());
   }
   const int digits = digits_to_show(low, high);
   std::string both = fmt::format("{} against {}", rounded(own, digits), rounded(theirs, digits));
   if (high - low <= analysis.problem->precision_of(analysis.reported).at(high)) return both;
-  const bool is_size = analysis.tests_speed || !analysis.reported.higher_is_better();
+  const bool is_size = by_speed || !analysis.reported.higher_is_better();
   if (is_size && low > 0 && high > 1.5 * low)
     return fmt::format("{}, a factor of {}", both, brief(high / low, 2));
   return fmt::format("{}, a gap of {}", both, brief(high - low, 2));
 }
 
-/// One sentence: `who` starts it, and `whom` says what the other is.
+/// One sentence: `who` and `whom` say what the two are.
 void add_contest(Text& text, const Analysis& analysis, const Entry& one, const Entry& other,
-                 const Text& who, const std::string& whom) {
+                 const std::string& who, const std::string& whom) {
   const Comparison* comparison = analysis.comparison(&one, &other);
   if (comparison == nullptr) return;
   const Verdict verdict = analysis.verdict(&one, &other);
   const double a12 = comparison->a == &one ? comparison->a_is_better : 1 - comparison->a_is_better;
-  text.spans.insert(text.spans.end(), who.spans.begin(), who.spans.end());
+  text.add(" On {}, {}", {analysis.tested_title(comparison->by_speed), who});
   if (verdict == Verdict::tie) {
     text.add(" {} {}, {}, to the precision of the scores.",
              {strong("ties with"), whom, named(other.name)});
     return;
   }
-  const std::string evidence = fmt::format("{}; {}, A12 = {:.2f}", margin(analysis, one, other),
-                                           p_clause(comparison->p_adjusted), a12);
+  const std::string evidence =
+      fmt::format("{}; {}, A12 = {:.2f}", margin(analysis, one, other, comparison->by_speed),
+                  p_clause(comparison->p_adjusted), a12);
   if (verdict == Verdict::better || verdict == Verdict::worse)
     text.add(" {} {}, {} ({}).", {strong(verdict == Verdict::better ? "beats" : "loses to"), whom,
                                   named(other.name), evidence});
@@ -127,12 +128,12 @@ Text finding(const Analysis& analysis) {
   const Entry* ga = analysis.best_of(TrainerFamily::genetic);
   const Entry* gradient = analysis.best_of(TrainerFamily::gradient);
   if (rival != nullptr)
-    add_contest(text, analysis, subject, *rival, Text(" On {} it", {analysis.tested_title()}),
+    add_contest(text, analysis, subject, *rival, "it",
                 analysis.family.has_focus() ? "its best rival" : "the runner-up");
   add_other_rivals(text, analysis);
   if (ga != nullptr && gradient != nullptr &&
       std::minmax(ga, gradient) != std::minmax(analysis.subject, rival))
-    add_contest(text, analysis, *ga, *gradient, Text(" The best GA, {},", {named(ga->name)}),
+    add_contest(text, analysis, *ga, *gradient, "the best GA, " + ga->name + ",",
                 "the best gradient baseline");
   return text;
 }

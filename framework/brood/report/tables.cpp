@@ -126,7 +126,8 @@ Table overview_of(std::span<const Analysis> analyses, const Overall& overall) {
     guessing.push_back(number_cell(applies ? analysis.problem->guessing.value_or(NAN) : NAN));
   }
   table.subheadings.emplace_back();
-  for (const Analysis& analysis : analyses) table.subheadings.push_back(analysis.tested_title());
+  for (const Analysis& analysis : analyses)
+    table.subheadings.push_back(analysis.tested_title(analysis.tests_speed));
   std::vector<const Contender*> rows = overall.shown;
   std::ranges::stable_partition(rows, &Contender::focus);
   bool marked = false;
@@ -242,12 +243,14 @@ Table comparison_table(const Analysis& analysis) {
     table.rows.push_back({a->name, b->name, p_cell(own.p_value), p_cell(own.p_adjusted),
                           Cell(fmt::format("{:.2f}", a12), a12),
                           verdict_cell(analysis.verdict(a, b), "too few seeds")});
+    if (own.by_speed != analysis.tests_speed)
+      table.rows.back().back().note = "on " + analysis.tested_title(own.by_speed);
   }
   table.caption = fmt::format(
       "Comparisons of {} on {}, by {}. Holm's correction is over {}{}. A12 is the chance that a "
       "run "
       "of A is better than a run of B.",
-      analysis.tested_title(), analysis.problem->name, fmt::join(tests, " or "),
+      analysis.tested_title(analysis.tests_speed), analysis.problem->name, fmt::join(tests, " or "),
       counted(analysis.family.size(), "pair"),
       table.rows.size() < analysis.comparisons.size() ? ", and comparisons.csv has more of them"
                                                       : "");

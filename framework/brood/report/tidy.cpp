@@ -74,8 +74,8 @@ std::string comparisons_csv(const std::vector<Analysis>& analyses) {
   for (const Analysis& analysis : analyses)
     for (const Comparison& own : analysis.comparisons)
       csv.add({analysis.problem->name, own.a->configuration->label, own.b->configuration->label,
-               analysis.tested_path(), own.test, own.p_value, own.p_adjusted, own.a12, own.runs,
-               better_of(own.verdict), name_of(own.verdict)});
+               analysis.tested_path(own.by_speed), own.test, own.p_value, own.p_adjusted, own.a12,
+               own.runs, better_of(own.verdict), name_of(own.verdict)});
   return csv.text();
 }
 

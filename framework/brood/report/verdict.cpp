@@ -98,7 +98,7 @@ void add_across_problems(Text& text, const Contender& own, const Overall& overal
   if (!clauses.empty())
     text.add(" Across problems it is significantly {}.", {listing(clauses)});
   else if (!rivals[Verdict::too_few_runs].empty())
-    text.add(" A test across problems cannot reach significance on fewer than {} of them{}.",
+    text.add(" A test across problems cannot reach significance on fewer than {} problems{}.",
              {std::to_string(pairs_needed(overall.family.size())),
               overall.comparisons.size() == 1
                   ? " (sign test, p = " + p_value_text(overall.comparisons[0].p_adjusted) + ")"

@@ -138,10 +138,12 @@ void Leaderboard::compare() {
         tested, [&](std::size_t i) { return !std::ranges::binary_search(featured, &entries[i]); });
   std::vector<double> p_values;
   for (const auto& [i, j] : family.pairs_among(tested)) {
-    places_[{&entries[i], &entries[j]}] = comparisons.size();
+    const Entry& a = entries[i];
+    const Entry& b = entries[j];
+    const bool by_speed = tests_speed && 2 * (a.solved + b.solved) >= std::min(a.runs(), b.runs());
+    places_[{&a, &b}] = comparisons.size();
     comparisons.push_back(
-        {test_pair(*problem, *entries[i].configuration, *entries[j].configuration, tests_speed),
-         &entries[i], &entries[j]});
+        {test_pair(*problem, *a.configuration, *b.configuration, by_speed), &a, &b});
     p_values.push_back(comparisons.back().p_value);
   }
   const std::vector<double> adjusted = statistics::holm(p_values, family.size());
@@ -170,8 +172,8 @@ std::map<Verdict, std::vector<const Entry*>> Leaderboard::rivals_of(const Entry*
   return rivals;
 }
 
-std::string Leaderboard::tested_title() const {
-  return tests_speed ? "evaluations to solve" : title_of(reported);
+std::string Leaderboard::tested_title(bool by_speed) const {
+  return by_speed ? "evaluations to solve" : title_of(reported);
 }
 
 std::string title_of(const Measure& measure) {

@@ -27,6 +27,7 @@ struct Entry {
   double cpu_seconds = 0;  ///< Of the median run.
 
   std::size_t runs() const { return configuration->trials.size(); }
+  const Estimate& tested(bool by_speed) const { return by_speed ? solving_time : typical; }
 };
 
 Entry entry_of(const ProblemResults& problem, const Configuration& configuration);
@@ -53,7 +54,8 @@ struct Leaderboard {
 
   const ProblemResults* problem;
   Measure reported;
-  /// Whether the tests are on the evaluations to solve, and not on the reported metric.
+  /// Whether the tests are on the evaluations to solve, and not on the reported metric. Even then,
+  /// two entries that seldom solve the problem are tested on that metric.
   bool tests_speed = false;
   std::vector<Entry> entries;  ///< Best first.
   /// The best entry in focus, or else the leader. Tables set the others against it.
@@ -69,12 +71,8 @@ struct Leaderboard {
   Verdict verdict(const Entry* one, const Entry* other) const;
   /// The entries that `one` was tested against, by its verdict against them.
   std::map<Verdict, std::vector<const Entry*>> rivals_of(const Entry* one) const;
-  /// What the tests are on: Entry::solving_time or Entry::typical.
-  const Estimate& tested(const Entry& entry) const {
-    return tests_speed ? entry.solving_time : entry.typical;
-  }
-  std::string tested_path() const { return tests_speed ? "solved_at" : reported.path(); }
-  std::string tested_title() const;
+  std::string tested_path(bool by_speed) const { return by_speed ? "solved_at" : reported.path(); }
+  std::string tested_title(bool by_speed) const;
 
  private:
   void compare();

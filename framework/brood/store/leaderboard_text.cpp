@@ -72,15 +72,14 @@ std::string conclusion_of(const Leaderboard& board) {
   const std::size_t better = rivals[Verdict::better].size();
   const std::size_t worse = rivals[Verdict::worse].size();
   if (better + worse > 0)
-    return fmt::format("On {}, {} is significantly better than {} and worse than {} of {}.\n",
-                       board.tested_title(), board.subject->name, better, worse,
-                       counted(tested, "rival"));
+    return fmt::format("Of {}, {} is significantly better than {} and worse than {}.\n",
+                       counted(tested, "rival"), board.subject->name, better, worse);
   if (!rivals[Verdict::too_few_runs].empty())
     return fmt::format("This order may be chance: with {}, a test needs at least {} seeds.\n",
                        counted(board.family.size(), "comparison"),
                        pairs_needed(board.family.size()));
-  return fmt::format("This order may be chance: no test of {} tells {} from a rival.\n",
-                     board.tested_title(), board.subject->name);
+  return fmt::format("This order may be chance: no test tells {} from a rival.\n",
+                     board.subject->name);
 }
 
 }  // namespace

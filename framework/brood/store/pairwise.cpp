@@ -101,6 +101,7 @@ PairTest test_pair(const ProblemResults& problem, const Configuration& a, const 
   const Sample second = samples.b();
 
   PairTest result{.test = samples.paired ? "wilcoxon" : "mann-whitney",
+                  .by_speed = by_speed,
                   .paired = samples.paired,
                   .runs = std::min(first.size(), second.size()),
                   .p_value = samples.paired ? statistics::wilcoxon(first, second, precision)

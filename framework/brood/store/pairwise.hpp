@@ -14,6 +14,7 @@ struct PairTest {
   /// wilcoxon or mann-whitney for independent runs; corrected-t, or corrected-t-ranks, for
   /// overlapping splits; corrected-z for shared test rows.
   std::string test;
+  bool by_speed = false;  ///< On the evaluations to solve, and not on the reported metric.
   bool paired = false;
   std::size_t runs = 0;  ///< Pairs, or the runs of the one that has fewer.
   double p_value = 1;

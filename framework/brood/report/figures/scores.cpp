@@ -56,12 +56,13 @@ void add_panel(const Analysis& analysis, const Palette& palette,
     const std::vector<double> values = tested_values(analysis, *entry);
     all.insert(all.end(), values.begin(), values.end());
     for (std::size_t i = 0; i < values.size(); ++i)
-      data.add({own.label, own.trials[i].score.seed, analysis.tested_path(), values[i]});
+      data.add({own.label, own.trials[i].score.seed, analysis.tested_path(analysis.tests_speed),
+                values[i]});
   }
   if (std::ranges::none_of(all, [](double value) { return std::isfinite(value); })) return;
 
   const bool higher = analysis.reported.higher_is_better();
-  const std::string title = capitalised(analysis.tested_title());
+  const std::string title = capitalised(analysis.tested_title(analysis.tests_speed));
   const Axis axis =
       Axis::covering_most(all, higher ? Axis::Scale::linear : Axis::Scale::automatic,
                           fmt::format("{} ({} is better)", title, higher ? "higher" : "lower"));
@@ -77,7 +78,7 @@ void add_panel(const Analysis& analysis, const Palette& palette,
     plot.text({left, top + 6.5},
               fitted(entry->name, right - left - text_width(failures)) + failures);
     outside += draw_seeds(plot, tested_values(analysis, *entry), axis, top + 19, look);
-    draw_estimate(plot, analysis.tested(*entry), axis, top + 19);
+    draw_estimate(plot, entry->tested(analysis.tests_speed), axis, top + 19);
     top += row_height;
   }
   out.push_back(plot.finish(
