@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "brood/core/random.hpp"
-#include "brood/report/overall.hpp"
+#include "brood/report/findings.hpp"
 #include "brood/statistics/comparison.hpp"
 #include "brood/store/collector.hpp"
 #include "support/catch.hpp"
@@ -123,7 +123,7 @@ TEST_CASE("Twelve copies of one method are seldom told apart, although the best 
   CAPTURE(solved_below);
   CHECK(any.share() <= any.allowed());
   CHECK(in_focus.share() <= in_focus.allowed());
-  CHECK(naive.share() > (solved_below == 0 ? naive.allowed() : any.share()));
+  CHECK(naive.share() > naive.allowed());
   CHECK(naive_focus.share() > naive_focus.allowed());
 }
 
@@ -206,6 +206,24 @@ TEST_CASE("Across problems, neither many looks at validation data nor many setti
   CAPTURE(settings);
   CHECK(claimed.share() <= claimed.allowed());
   CHECK(omnibus.share() <= omnibus.allowed());
+  CHECK(naive.share() > naive.allowed());
+}
+
+TEST_CASE("The verdict on many problems seldom counts a chance result as a win or a loss") {
+  Rate claimed, naive;
+  for (int repeat = 0; repeat < 100 * scale; ++repeat) {
+    Random random(repeat, Purpose::statistics);
+    std::vector<Record> all(160);
+    for (int i = 0; i < 160; ++i)
+      all[i] = scored(trial("p" + std::to_string(i / 20), i % 20 < 10 ? "a" : "b", i % 10),
+                      random.normal(), random.normal());
+    const Results results = results_of(all);
+    const std::vector<Analysis> analyses = analyse(results);
+    claimed.add(verdicts(analyses, Overall(analyses))[0].plain().find("wins") != std::string::npos);
+    naive.add(
+        std::ranges::any_of(analyses, [](const Analysis& own) { return claims(own.comparisons); }));
+  }
+  CHECK(claimed.share() <= claimed.allowed());
   CHECK(naive.share() > naive.allowed());
 }
 

@@ -109,3 +109,12 @@ TEST_CASE("a race of all configurations drops clear losers and keeps the best") 
   CHECK(field.spent() < 16 * 20 / 2);
   CHECK(field.winner(20) == bowl(std::ranges::min(field.points, {}, bowl)));
 }
+
+TEST_CASE("five wins of five drop nobody from a race of all configurations, and six do") {
+  for (const std::size_t candidates : {2, 4}) {
+    Synthetic set;
+    set.noise = 0;
+    set.race(candidates, 20, 1, true);
+    CHECK(set.spent() == 20 + 6 * (candidates - 1));
+  }
+}

@@ -168,6 +168,7 @@ void anonymise(store::Results& results) {
     results.errors[store::abridged(cut.prose(error), 300)] += count;
   for (const std::string& plugin : std::exchange(results.plugins, {}))
     results.plugins.insert(std::filesystem::path(plugin).filename());
+  for (std::string& name : results.focus_names) name = cut.name(name);
   for (StudyInfo& experiment : results.experiments) {
     experiment.text = anonymous_toml(cut.known(experiment.text));
     for (std::string& pair : experiment.skipped) pair = cut.prose(pair);

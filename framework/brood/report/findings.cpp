@@ -135,6 +135,8 @@ Text finding(const Analysis& analysis) {
       std::minmax(ga, gradient) != std::minmax(analysis.subject, rival))
     add_contest(text, analysis, *ga, *gradient, "the best GA, " + ga->name + ",",
                 "the best gradient baseline");
+  if (subject.name != subject.configuration->label)
+    text.add(" In full, {} is {}.", {named(subject.name), named(subject.configuration->label)});
   return text;
 }
 

@@ -180,7 +180,9 @@ void add_reproduction(const Results& results, Section& section) {
     commands += "\n";
     folders += folder + " ";
   }
-  section.blocks.emplace_back(Code{"sh", commands + "brood report " + folders + "--out report"});
+  commands += "brood report " + folders + "--out report";
+  for (const std::string& name : results.focus_names) commands += " --focus " + shell_quoted(name);
+  section.blocks.emplace_back(Code{"sh", commands});
   for (const StudyInfo& experiment : results.experiments) {
     section.blocks.emplace_back(
         Text("This is {} (sampler: {}), without its comments and with paths cut to file names:",

@@ -102,18 +102,18 @@ std::string settings_text(const Settings& settings) {
 
 Cell overview_cell(const Analysis& analysis, const Entry* entry) {
   if (entry == nullptr) return {"not run", NAN};
-  Cell cell =
-      analysis.tests_speed
-          ? estimate_cell(entry->solving_time)
-          : score_cell(analysis, typical_estimate(*analysis.problem, *entry->configuration));
-  if (cell.text == no_value && analysis.tests_speed)
-    cell.note = fmt::format("{}/{} solved", entry->solved, entry->runs());
-  else if (cell.text == no_value && entry->failed > 0)
-    cell.note = fmt::format("{}/{} failed", entry->failed, entry->runs());
+  Cell cell = analysis.tests_speed ? estimate_cell(entry->solving_time)
+                                   : score_cell(analysis, analysis.estimate(*entry));
+  if (cell.text == no_value && analysis.tests_speed) {
+    cell.text = fmt::format("{}/{} solved", entry->solved, entry->runs());
+    cell.note = "loss " + rounded(entry->typical.value);
+  } else if (cell.text == no_value && entry->failed > 0) {
+    cell.text = fmt::format("{}/{} failed", entry->failed, entry->runs());
+  }
   cell.strong = entry == analysis.subject;
   const Verdict verdict = analysis.verdict(entry, analysis.subject);
   if (verdict == Verdict::better || verdict == Verdict::worse)
-    cell.text = fmt::format("({}) {}", name_of(verdict), cell.text);
+    cell.text = (verdict == Verdict::better ? "(+) " : "(-) ") + cell.text;
   return cell;
 }
 
@@ -127,7 +127,7 @@ Table overview_of(std::span<const Analysis> analyses, const Overall& overall) {
   }
   table.subheadings.emplace_back();
   for (const Analysis& analysis : analyses)
-    table.subheadings.push_back(analysis.tested_title(analysis.tests_speed));
+    table.subheadings.push_back(analysis.tests_speed ? "evaluations" : title_of(analysis.reported));
   std::vector<const Contender*> rows = overall.shown;
   std::ranges::stable_partition(rows, &Contender::focus);
   bool marked = false;
@@ -141,15 +141,19 @@ Table overview_of(std::span<const Analysis> analyses, const Overall& overall) {
   if (std::ranges::any_of(guessing,
                           [](const Cell& cell) { return std::isfinite(cell.value.value_or(NAN)); }))
     table.rows.push_back(guessing);
-  table.caption = fmt::format(
-      "{}, with 95% intervals. Bold is {}; {} differs from it at the 5% level, problem by problem.",
-      rows.size() < overall.contenders.size()
-          ? fmt::format("The best {} of {}", rows.size(),
-                        counted(overall.contenders.size(), overall.noun))
-      : overall.noun == "method" ? "Every method at its best settings"
-                                 : "Every configuration",
-      rows.front()->focus ? "the best in focus" : "the first in the problem's ranking",
-      marked ? "what is marked better or worse" : "nothing");
+  table.caption =
+      fmt::format("{}, with 95% intervals.{} Bold is {}. {}",
+                  rows.size() < overall.contenders.size()
+                      ? fmt::format("The best {} of {}", rows.size(),
+                                    counted(overall.contenders.size(), overall.noun))
+                  : overall.noun == "method" ? "Every method at its best settings"
+                                             : "Every configuration",
+                  std::ranges::any_of(analyses, &Analysis::tests_speed)
+                      ? " Evaluations are the median needed to solve the problem."
+                      : "",
+                  rows.front()->focus ? "the best in focus" : "the first in the problem's ranking",
+                  marked ? "(+) is better than it and (-) worse, at the 5% level on that problem."
+                         : "No difference from it is significant.");
   return table;
 }
 
@@ -283,7 +287,7 @@ Table tuning_table(const Analysis& analysis) {
 }
 
 std::vector<Table> overview_tables(const std::vector<Analysis>& analyses, const Overall& overall) {
-  constexpr std::size_t most_problems = 4;  // As many as fit a page.
+  constexpr std::size_t most_problems = 5;  // As many as fit a page.
   const std::size_t count = (analyses.size() + most_problems - 1) / most_problems;
   std::vector<Table> tables;
   for (std::size_t i = 0; i < count; ++i) {

@@ -22,7 +22,7 @@ void add_summary(Csv& csv, const Analysis& analysis, const Entry& entry) {
       problem.solvable ? statistics::success_interval(solved, runs) : statistics::Interval{};
   // Tuning can have very many configurations, and intervals are nearly all of the work.
   const bool ranked = entry.rank > 0;
-  const Estimate typical = ranked ? typical_estimate(problem, own) : entry.typical;
+  const Estimate typical = ranked ? analysis.estimate(entry) : entry.typical;
   const Estimate median =
       ranked ? median_estimate(problem, own) : Estimate{statistics::median(scores)};
   const Estimate expected =

@@ -13,6 +13,18 @@ struct Outcomes {
   std::size_t tests = 0;
   std::map<Verdict, std::vector<std::string>> rivals;  ///< "sbx on xor".
   std::vector<std::string> first_on;
+  std::set<std::string> sources;
+  std::set<std::string> decided;  ///< Those of them with a significant result.
+  double least_p_value = 1;
+
+  /// Each problem has its own 5% chance of a false result. So the results are more than chance
+  /// only if there are too many of them, or if one is too strong; each has half of the level.
+  bool beyond_chance() const {
+    const auto count = static_cast<double>(sources.size());
+    return problems == 1 || least_p_value * static_cast<double>(problems) < significance / 2 ||
+           statistics::success_interval(static_cast<double>(decided.size()), count).low >
+               significance;
+  }
 };
 
 Outcomes outcomes_of(const Contender& own, const std::vector<Analysis>& analyses,
@@ -22,12 +34,16 @@ Outcomes outcomes_of(const Contender& own, const std::vector<Analysis>& analyses
     const Entry* entry = own.best_on(analysis);
     if (entry == nullptr) continue;
     ++outcomes.problems;
+    outcomes.sources.insert(analysis.problem->source);
     if (entry->rank == 1 && entry->failed < entry->runs())
       outcomes.first_on.push_back(analysis.problem->name);
     for (const Contender& rival : overall.contenders) {
       const Verdict verdict = analysis.verdict(entry, rival.best_on(analysis));
       if (verdict == Verdict::untested || (own.focus && rival.focus)) continue;
       ++outcomes.tests;
+      const double p_value = analysis.comparison(entry, rival.best_on(analysis))->p_adjusted;
+      outcomes.least_p_value = std::min(outcomes.least_p_value, p_value);
+      if (p_value < significance) outcomes.decided.insert(analysis.problem->source);
       outcomes.rivals[verdict].push_back(
           analyses.size() == 1 ? rival.name : rival.name + " on " + analysis.problem->name);
     }
@@ -39,20 +55,20 @@ void add_standing(Text& text, const Contender& own, const Outcomes& outcomes,
                   const std::vector<Analysis>& analyses, const Overall& overall) {
   const std::string field = counted(overall.contenders.size(), overall.noun);
   if (overall.contenders.size() == 1) {
-    text.add("{} is the only {}, so nothing is compared.", {named(own.name), overall.noun});
+    text.add("{} is the only {}, so nothing is compared.", {named(own.label), overall.noun});
   } else if (own.ranked()) {
     text.add("{} has a mean rank of {} among {} over {}.",
-             {named(own.name), brief(own.mean_rank),
+             {named(own.label), brief(own.mean_rank),
               counted(overall.friedman.mean_ranks.size(), overall.noun),
               counted(overall.problems, "problem")});
   } else if (analyses.size() > 1) {
     text.add("{} ranks first among {} on {} of {}.",
-             {named(own.name), field, std::to_string(outcomes.first_on.size()),
+             {named(own.label), field, std::to_string(outcomes.first_on.size()),
               counted(outcomes.problems, "problem")});
   } else {
     const Analysis& analysis = analyses.front();
     text.add("{} has rank {} among {} on {}.",
-             {named(own.name), std::to_string(own.best_on(analysis)->rank),
+             {named(own.label), std::to_string(own.best_on(analysis)->rank),
               counted(analysis.entries.size(), "configuration"), analysis.problem->name});
   }
 }
@@ -66,7 +82,11 @@ void add_outcomes(Text& text, Outcomes outcomes) {
     if (rivals.empty()) return std::string("none");
     return std::to_string(rivals.size()) + (rivals.size() > 3 ? "" : " (" + listing(rivals) + ")");
   };
-  if (!better.empty() || !worse.empty())
+  if (!outcomes.decided.empty() && !outcomes.beyond_chance())
+    text.add(" The result is {}: {} of {} stood out, which chance could give on {}.",
+             {strong("inconclusive"), std::to_string(better.size() + worse.size()), tests,
+              counted(outcomes.problems, "problem")});
+  else if (!outcomes.decided.empty())
     text.add(" Of {} with a rival, it {} {} and {} {}.",
              {tests, strong("wins"), cases(better), strong("loses"), cases(worse)});
   else if (outcomes.rivals[Verdict::tie].size() == outcomes.tests)

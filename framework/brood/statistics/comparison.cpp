@@ -31,9 +31,11 @@ bool has_ties(Sample ranked) {
 std::vector<double> signed_rank_ways(Sample ranked) {
   std::vector<double> ways(ranked.size() * (ranked.size() + 1) + 1);
   ways[0] = 1;
-  for (const double rank : ranked) {
+  std::size_t highest = 0;
+  for (const double rank : sorted(ranked)) {
     const auto step = static_cast<std::size_t>(2 * rank);
-    for (std::size_t sum = ways.size() - 1; sum >= step; --sum) ways[sum] += ways[sum - step];
+    highest += step;
+    for (std::size_t sum = highest; sum >= step; --sum) ways[sum] += ways[sum - step];
   }
   return ways;
 }

@@ -153,6 +153,11 @@ void Leaderboard::compare() {
   }
 }
 
+Estimate Leaderboard::estimate(const Entry& entry) const {
+  if (std::ranges::binary_search(featured, &entry)) return entry.typical;
+  return typical_estimate(*problem, *entry.configuration);
+}
+
 const Comparison* Leaderboard::comparison(const Entry* one, const Entry* other) const {
   const auto found = places_.find(std::minmax(one, other, std::less()));
   return found == places_.end() ? nullptr : &comparisons[found->second];

@@ -67,6 +67,8 @@ struct Leaderboard {
   std::vector<Comparison> comparisons;
 
   const Entry& leader() const { return entries.front(); }
+  /// Entry::typical with its interval, featured or not.
+  Estimate estimate(const Entry& entry) const;
   const Comparison* comparison(const Entry* one, const Entry* other) const;
   Verdict verdict(const Entry* one, const Entry* other) const;
   /// The entries that `one` was tested against, by its verdict against them.

@@ -26,6 +26,7 @@ bool Results::has_race() const {
 }
 
 void Results::focus_on(const std::vector<std::string>& names) {
+  focus_names = names;
   std::vector<Configuration*> all;
   std::set<std::string> known;
   for (ProblemResults& problem : problems)

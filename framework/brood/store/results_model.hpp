@@ -106,6 +106,7 @@ struct Results {
   std::map<std::string, std::set<std::string>> environment;  ///< The values seen for each key.
   std::map<std::string, std::size_t> errors;                 ///< Failed trials by reason.
   std::set<std::string> plugins;                             ///< Paths.
+  std::vector<std::string> focus_names;                      ///< As given to focus_on.
   std::size_t trials = 0;
   std::size_t failed = 0;
   double cpu_seconds = 0;

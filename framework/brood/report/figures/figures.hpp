@@ -11,7 +11,7 @@
 // Each function gives those of its figures for which there is data.
 namespace brood::report {
 
-/// What is tested, seed by seed: the final score, or the evaluations to solve.
+/// The final score of every seed, or its evaluations to solve.
 std::vector<Figure> score_figures(const Analysis& analysis, const Palette& palette);
 
 /// The share of runs solved and the best loss, against evaluations.

@@ -42,27 +42,36 @@ void draw_estimate(Plot& plot, const Estimate& estimate, const Axis& axis, doubl
     plot.line({x(estimate.interval.low), middle}, {x(estimate.interval.high), middle}, black, 0.8);
 }
 
-std::vector<double> tested_values(const Analysis& analysis, const Entry& entry) {
-  return analysis.tests_speed ? solving_times(*entry.configuration)
-                              : scores_of(*analysis.problem, *entry.configuration);
+/// Runs that stop when they are solved end with nearly equal scores, and differ in their cost.
+bool is_drawn_by_cost(const Analysis& analysis) {
+  const Entry& leader = analysis.leader();
+  const Settings& settings = leader.configuration->settings;
+  const auto stops = settings.find("budget.stop_when_solved");
+  return analysis.tests_speed || (stops != settings.end() && stops->second.text == "true" &&
+                                  2 * leader.solved >= leader.runs());
+}
+
+std::vector<double> values_of(const Analysis& analysis, const Entry& entry, bool by_cost) {
+  return by_cost ? solving_times(*entry.configuration)
+                 : scores_of(*analysis.problem, *entry.configuration);
 }
 
 void add_panel(const Analysis& analysis, const Palette& palette,
                const std::vector<const Entry*>& rows, std::size_t panel, std::vector<Figure>& out) {
+  const bool by_cost = is_drawn_by_cost(analysis);
   std::vector<double> all;
   Csv data{"label", "seed", "metric", "value"};
   for (const Entry* entry : rows) {
     const Configuration& own = *entry->configuration;
-    const std::vector<double> values = tested_values(analysis, *entry);
+    const std::vector<double> values = values_of(analysis, *entry, by_cost);
     all.insert(all.end(), values.begin(), values.end());
     for (std::size_t i = 0; i < values.size(); ++i)
-      data.add({own.label, own.trials[i].score.seed, analysis.tested_path(analysis.tests_speed),
-                values[i]});
+      data.add({own.label, own.trials[i].score.seed, analysis.tested_path(by_cost), values[i]});
   }
   if (std::ranges::none_of(all, [](double value) { return std::isfinite(value); })) return;
 
-  const bool higher = analysis.reported.higher_is_better();
-  const std::string title = capitalised(analysis.tested_title(analysis.tests_speed));
+  const bool higher = !by_cost && analysis.reported.higher_is_better();
+  const std::string title = capitalised(analysis.tested_title(by_cost));
   const Axis axis =
       Axis::covering_most(all, higher ? Axis::Scale::linear : Axis::Scale::automatic,
                           fmt::format("{} ({} is better)", title, higher ? "higher" : "lower"));
@@ -77,21 +86,21 @@ void add_panel(const Analysis& analysis, const Palette& palette,
     if (entry != rows.front()) plot.line({left, top}, {right, top}, {"#D5D5D5"}, 0.4);
     plot.text({left, top + 6.5},
               fitted(entry->name, right - left - text_width(failures)) + failures);
-    outside += draw_seeds(plot, tested_values(analysis, *entry), axis, top + 19, look);
-    draw_estimate(plot, entry->tested(analysis.tests_speed), axis, top + 19);
+    outside += draw_seeds(plot, values_of(analysis, *entry, by_cost), axis, top + 19, look);
+    draw_estimate(plot, entry->tested(by_cost), axis, top + 19);
     top += row_height;
   }
   out.push_back(plot.finish(
       panel_id("scores", panel, analysis),
-      fmt::format("{} on {}, with a point for each seed. The black mark is the {} with its 95% "
-                  "interval.{}{}{}",
-                  title, analysis.problem->name,
-                  analysis.tests_speed ? "median" : "interquartile mean",
-                  outside == 0           ? ""
-                  : analysis.tests_speed ? " A cross is a run off the scale, or unsolved."
-                                         : " A cross is a run off the scale, or with no score.",
-                  analysis.reported.part == Part::train ? "" : analysis.note_on_guessing(),
-                  analysis.note_on_others(rows)),
+      fmt::format(
+          "{} on {}, with a point for each seed. The black mark is the {} with its 95% "
+          "interval.{}{}{}",
+          title, analysis.problem->name, by_cost ? "median" : "interquartile mean",
+          outside == 0 ? ""
+          : by_cost    ? " A cross is a run off the scale, or unsolved."
+                       : " A cross is a run off the scale, or with no score.",
+          by_cost || analysis.reported.part == Part::train ? "" : analysis.note_on_guessing(),
+          analysis.note_on_others(rows)),
       data));
 }
 
