@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstdio>
 #include <exception>
 
 #include "brood/core/error.hpp"
 #include "brood/model/model.hpp"
-#include "brood/run/account.hpp"
 #include "brood/run/checkpoint.hpp"
+#include "brood/run/describe.hpp"
 #include "brood/system/files.hpp"
 #include "cli/plugin_guard.hpp"
 #include "cli/plugin_options.hpp"
@@ -66,9 +67,27 @@ std::vector<fs::path> inputs_of(const Plan& plan, const std::string& config) {
 
 bool is_model(const fs::path& path) { return !load_model(path).weights.empty(); }
 
+/// Those that runs without --checkpoint have left in this folder.
+std::vector<fs::path> unnamed_checkpoints() {
+  std::vector<fs::path> paths;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(".", unreadable))
+    if (const fs::path name = entry.path().filename();
+        name.string().starts_with("brood-") && name.extension() == ".checkpoint")
+      paths.push_back(name);
+  return paths;
+}
+
+/// Removes the state of an unfinished run. A finished run's is kept for a larger budget.
+void release_checkpoint(const fs::path& checkpoint) {
+  if (has_checkpoint(checkpoint) && read_checkpoint_header(checkpoint).finished)
+    return remove_partial_writes(checkpoint);
+  remove_checkpoint(checkpoint);
+}
+
 /// Says at the start, and not after hours, that an interruption would lose the run.
 void announce_checkpoint(const fs::path& checkpoint) {
-  if (has_checkpoint(checkpoint)) return tell("continuing from " + checkpoint.string() + '\n');
+  if (has_checkpoint(checkpoint)) return;
   try {
     std::error_code reported_by_the_check;
     fs::create_directories(checkpoint.parent_path(), reported_by_the_check);
@@ -90,19 +109,19 @@ void deliver(const Plan& plan, const Outcome& outcome, const std::string& out, b
         save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
       });
       remove_partial_writes(out);
-      remove_checkpoint(checkpoint);
+      release_checkpoint(checkpoint);
     }
   } catch (const Failure&) {
     unsaved = std::current_exception();
   }
   const std::string text = as_json ? dump_json(outcome.record) + '\n'
-                           : ok    ? account_of(plan, outcome)
+                           : ok    ? describe(plan, outcome)
                                    : "";
   guard.with_output([&] {
     std::fputs(text.c_str(), stdout);
     if (unsaved) std::rethrow_exception(unsaved);
   });
-  remove_checkpoint(checkpoint);
+  release_checkpoint(checkpoint);
   if (!ok) throw Failure("the run failed: " + outcome.record["error"].get<std::string>());
 }
 
@@ -110,7 +129,7 @@ void deliver(const Plan& plan, const Outcome& outcome, const std::string& out, b
 std::function<void(const Progress&)> progress_lines(const Plan& plan) {
   return [&plan, shown = -1](const Progress& progress) mutable {
     const int tenth = static_cast<int>(progress.fraction * 10);
-    if (std::exchange(shown, tenth) == tenth) return;
+    if (std::isnan(progress.loss) || std::exchange(shown, tenth) == tenth) return;
     tell(fmt::format("{:>4.0f}%  {} {:<8} best {} loss {:.6g}\n", 100 * progress.fraction,
                      plan.profile.counts_epochs ? "epoch" : "generation", progress.iterations,
                      plan.facts.has_validation ? "validation" : "training", progress.loss));
@@ -131,7 +150,8 @@ int train(const Arguments& arguments) {
       ("out", po::value(&out)->value_name("MODEL"), "save the model, for predict and export")  //
       ("json", "print the run's record instead of a summary")                                  //
       ("checkpoint", po::value<std::string>()->value_name("FILE"),
-       "where an unfinished run is kept (default: brood-ID.checkpoint, here)")  //
+       "keep the run's state here, also at its end, so that a larger budget continues it (default: "
+       "brood-ID.checkpoint, here, until the run ends)")  //
       ("checkpoint-seconds", po::value(&how.checkpoint_seconds)->value_name("S"),
        "time between checkpoints (default: 60)");
   add_stall_option(options);
@@ -155,6 +175,10 @@ int train(const Arguments& arguments) {
 
   how.checkpoint = given.count("checkpoint") != 0 ? given["checkpoint"].as<std::string>()
                                                   : "brood-" + plan.trial_id(seed) + ".checkpoint";
+  if (given.count("checkpoint") != 0)
+    how.final_checkpoint = how.checkpoint;
+  else
+    how.earlier_checkpoints = unnamed_checkpoints();
   std::vector<fs::path> in_use = inputs_of(plan, config);
   in_use.push_back(how.checkpoint);
   if (!out.empty()) guard.with_output([&] { check_output(out, {"a model", is_model}, in_use); });
@@ -162,11 +186,12 @@ int train(const Arguments& arguments) {
   std::optional<Supervisor> supervisor(std::in_place);
   supervisor->run_began(plan, stall_seconds(given));
   how.stop = &supervisor->stop();
-  tell(account_of(plan));
+  tell(describe(plan));
   warn_of_revisions(plan, saved);
   if (!how.checkpoint.empty()) announce_checkpoint(how.checkpoint);
   how.observer = progress_lines(plan);
   how.warn = warn;
+  how.on_resume = [](const fs::path& from) { tell("continuing from " + from.string() + '\n'); };
   how.survive_edits = true;
 
   const Outcome outcome = run(plan, seed, how);

@@ -28,7 +28,8 @@ void add_declared(std::vector<Option>& options, const std::string& section, Sett
     const Type type = parameter.type;
     Option option{section, parameter.name, "TEXT", parameter.help, type == Type::texts};
     if (type == Type::real || type == Type::integer) option.value_name = "N";
-    if (type == Type::numbers) option.value_name = "N,N";
+    if (type == Type::numbers) option.value_name = section == "budget" ? "N" : "N,N";
+    if (type == Type::component) option.value_name = "SPEC";
     if (type == Type::texts) option.value_name = "A,B";
     if (type == Type::file) option.value_name = "FILE";
     if (type == Type::flag) option.value_name = "";
@@ -113,9 +114,10 @@ void apply_request_options(const po::variables_map& given, Json& request) {
     if (given.count(name) == 0) continue;
     if (option.section == "problem" && request["problem"]["name"] != data_problem().name)
       throw InputError(fmt::format("--{} goes with --data", name));
-    if (option.section == "budget" && !option.value_name.empty() &&
-        !std::exchange(budget_replaced, true))
-      request.erase("budget");
+    if (option.section == "budget" && Budget::is_limit(option.key) &&
+        !std::exchange(budget_replaced, true) && request.contains("budget"))
+      std::erase_if(request["budget"].get_ref<Json::object_t&>(),
+                    [](const auto& item) { return Budget::is_limit(item.first); });
     Json& setting = request[option.section][option.key];
     if (option.value_name.empty())
       setting = true;

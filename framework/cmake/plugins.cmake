@@ -9,11 +9,12 @@ set(documented_headers
   plugins/check.hpp
   plugins/loader.hpp
   run/run.hpp
+  run/search.hpp
   sdk/registry.hpp
   store/results.hpp
   sweep/sweep.hpp
   trainers/evolution.hpp
-  trainers/sampling_search.hpp)
+  trainers/strategies/sampling_search.hpp)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS brood/*.hpp)
 add_custom_command(OUTPUT headers.mirrored VERBATIM

@@ -19,8 +19,8 @@ std::vector<std::string> names_of(Kind kind) {
   return names;
 }
 
-float PlainEvaluator::loss(ConstGenes genes, std::span<float>) const {
-  return dot(genes, genes) / 2;
+void PlainEvaluator::score(std::span<LossRequest> requests) const {
+  for (LossRequest& each : requests) each.exact_loss = each.loss = dot(each.genes, each.genes) / 2;
 }
 
 float PlainEvaluator::gradient(ConstGenes genes, Genes gradient) const {
@@ -72,7 +72,8 @@ Group::Group(std::vector<float> group_losses, std::size_t genes)
 Population Group::view(std::size_t genes) {
   pointers.resize(rows.size());
   std::ranges::transform(rows, pointers.begin(), [](auto& row) { return row.data(); });
-  return {{pointers, losses, ages, genes, genes, rows.front().size() - genes}, 0, 0};
+  exact_losses.assign(losses.begin(), losses.end());
+  return {{pointers, exact_losses, losses, ages, genes, genes, rows.front().size() - genes}, 0, 0};
 }
 
 Stage::Stage(std::vector<float> losses, std::size_t inputs, const std::vector<std::size_t>& hidden,
@@ -132,7 +133,8 @@ void Stage::with_offspring(Group born, float parent_loss,
   std::vector<Index> ranking(children);
   rank_losses(born.losses, ranking);
   const std::vector<float> parent_losses(children, parent_loss);
-  use({born.view(genes()), ranking, parent_losses});
+  const std::vector<double> exact_parent_losses(children, parent_loss);
+  use({born.view(genes()), ranking, exact_parent_losses, parent_losses});
 }
 
 std::vector<Index> Stage::survive(const std::string& spec, const Group& born) {

@@ -20,7 +20,7 @@ class PlainEvaluator : public Evaluator {
   std::vector<std::vector<float>> inputs;
   /// The loss is half the squared distance from the origin, so the gradient is the genome.
   float gradient(ConstGenes genes, Genes gradient) const override;
-  float loss(ConstGenes genes, std::span<float> cases) const override;
+  void score(std::span<LossRequest> requests) const override;
 
   /// Every neuron's activation, layer by layer.
   std::vector<double> forward(ConstGenes genes, const std::vector<float>& input) const;
@@ -31,17 +31,22 @@ class PlainEvaluator : public Evaluator {
 
   const Facts& facts() const override { return known; }
   const Layout& layout() const override { return network; }
-  void initialise(Genes genes, Random& random) const override { random.fill_uniform(genes, -1, 1); }
+  void initialise_member(Genes genes, Random& random, std::size_t) const override {
+    random.fill_uniform(genes, -1, 1);
+  }
   void draw_batch(std::size_t, std::uint64_t) override {}
   std::size_t batch_size() const override { return inputs.size(); }
   std::unique_ptr<Descent> descent(ConstGenes, const DescentSettings&) override { return {}; }
   double spent() const override { return 0; }
   std::size_t affordable(std::size_t calls) const override { return calls; }
 
- protected:
-  void run_ranges(std::size_t count, std::size_t, const void* work, RangeCall call) const override {
-    call(work, 0, count);
+  void evaluate(const Candidates&, WriteCandidates, Scores&) override {}
+  void for_each_group(std::size_t count, std::size_t, RangeWork work) const override {
+    for (std::size_t i = 0; i < count; ++i) work(i, i + 1);
   }
+
+ protected:
+  Workers workers() const override { return {}; }
 };
 
 /// Individuals that a test fills in by hand.
@@ -50,6 +55,7 @@ struct Group {
   std::vector<std::vector<float>> rows;  ///< The genes, then the case losses.
   std::vector<std::uint32_t> ages;
   std::vector<float*> pointers;
+  std::vector<double> exact_losses;
 
   /// Individual i has the value i in every gene.
   Group(std::vector<float> group_losses, std::size_t genes);

@@ -197,7 +197,7 @@ TEST_CASE("policies that play side by side get the losses that they get alone") 
       task->losses(group);
       for (std::size_t n = 0; n < group.size(); ++n) {
         std::vector<float> alone(episodes);
-        CHECK(group[n].loss == task->loss(genomes[n], alone));
+        CHECK(group[n].exact_loss == task->loss(genomes[n], alone));
         CHECK(cases[n] == alone);
       }
     }
@@ -209,7 +209,7 @@ TEST_CASE("a batch's number decides its start states, and the splits have their 
   const std::vector<float> genes = random_genes(task->layout(), 1);
   const auto loss_on = [&](std::uint64_t number) {
     task->draw_batch(100, number);
-    return task->loss(genes, {});
+    return static_cast<float>(task->loss(genes));
   };
   const Score test = task->score(genes, Split::test);
   const std::set<float> losses{

@@ -138,8 +138,8 @@ TEST_CASE("threads that share the rows of a few networks change no bit") {
   }
 }
 
-TEST_CASE("runs that release 0.1.0 recorded repeat bit for bit") {
-  const auto path = BROOD_SOURCE_DIR "/tests/fixtures/runs-0.1.0.json";
+TEST_CASE("stored runs repeat bit for bit") {
+  const auto path = BROOD_SOURCE_DIR "/tests/fixtures/golden-runs.json";
   const Json runs = parse_json(read_file(path), path);
   REQUIRE(!runs.empty());
   for (const Json& stored : runs) {
@@ -220,7 +220,8 @@ TEST_CASE("work is charged in one currency") {
 }
 
 TEST_CASE("a run that cannot go on fails with its reason") {
-  CHECK_THAT(record_of("doubling:broken=true", "ga", 500)["error"], has_text("not finite"));
+  CHECK_THAT(record_of("doubling:broken=true", "ga", 500)["error"],
+             has_text("NaN for every model"));
   CHECK_THAT(record_of("doubling", "sgd:learning_rate=1e6", 5000)["error"], has_text("diverged"));
   const Json record = record_of("xor", "ga:mutation=thrower", 500);
   CHECK(record["status"] == "failed");

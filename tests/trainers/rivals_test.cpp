@@ -4,7 +4,7 @@
 #include <set>
 
 #include "brood/core/error.hpp"
-#include "brood/run/meter.hpp"
+#include "brood/run/counting_evaluator.hpp"
 #include "brood/run/run.hpp"
 #include "support/each_simd.hpp"
 #include "support/sandbox.hpp"
@@ -51,9 +51,9 @@ class Course final : public Task {
   Course(const std::string& trainer, std::size_t genes, Function function, std::uint64_t seed = 1)
       : Task({genes - 1, {}, 1, Activation::tanh, Activation::linear}),
         function_(std::move(function)),
-        meter_(*this, {}, {.init = "uniform"}),
-        trainer_(registry().make<Trainer>(parse_spec(trainer), meter_.facts())),
-        session_{meter_, registry(), seed} {
+        evaluator_(*this, {}, {.init = "uniform"}),
+        trainer_(registry().make<Trainer>(parse_spec(trainer), evaluator_.facts())),
+        session_{evaluator_, registry(), seed} {
     trainer_->start(session_);
   }
 
@@ -64,18 +64,20 @@ class Course final : public Task {
   double model_loss() { return function_(trainer_->model()); }
   /// The evaluations that it takes to get there, or `most`.
   double reach(double target, double most) {
-    while (meter_.spent() < most && !(model_loss() < target)) step();
-    return std::min(meter_.spent(), most);
+    while (evaluator_.spent() < most && !(model_loss() < target)) step();
+    return std::min(evaluator_.spent(), most);
   }
 
   bool has(Split) const override { return false; }
-  Score score(ConstGenes, Split) const override { return {}; }
+  Score score_sample(ConstGenes, Split, std::size_t) const override { return {}; }
   void draw_batch(std::size_t, std::uint64_t) override {}
-  float loss(ConstGenes genes, std::span<float>) const override { return function_(genes); }
+  void losses(std::span<LossRequest> requests) const override {
+    for (LossRequest& each : requests) each.exact_loss = function_(each.genes);
+  }
 
  private:
   Function function_;
-  Meter meter_;
+  CountingEvaluator evaluator_;
   std::unique_ptr<Trainer> trainer_;
   Session session_;
 };

@@ -30,6 +30,8 @@ class Archive {
 
   bool restoring() const { return restoring_; }
   const std::string& bytes() const { return output_; }
+  /// What has not been restored yet.
+  std::string_view unread() const { return input_; }
 
  private:
   template <class T>

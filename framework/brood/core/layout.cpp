@@ -38,6 +38,8 @@ Layout::Layout(std::size_t inputs, const std::vector<std::size_t>& hidden, std::
 }
 
 void NetworkSettings::declare(Parameters& parameters) {
+  parameters.add_component("network", network, Kind::network, "the architecture").neutral =
+      Spec{"dense"};
   parameters.add("hidden", hidden, {1, 65536}, "neurons in each hidden layer; empty for none");
   parameters.add_choice("activation", activation, {"sigmoid", "tanh", "relu", "leaky_relu"},
                         "the hidden layers' activation");

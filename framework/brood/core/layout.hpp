@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "brood/core/bounds.hpp"
 #include "brood/core/genes.hpp"
 #include "brood/core/parameters.hpp"
 
@@ -39,7 +41,7 @@ struct Layer {
 /// The hidden layers and then the output layer.
 struct Layout {
   std::vector<Layer> layers;
-  /// False for a plain vector of n genes, which is one block: a Layer of n - 1 inputs and 1 neuron.
+  /// False unless it is a dense network. A plain vector is one block, with a neuron for each gene.
   bool is_network = true;
 
   Layout() = default;
@@ -57,16 +59,26 @@ struct Layout {
   }
 };
 
+class Architecture;
+
 /// The part of a network that the user chooses; the problem sets its inputs and outputs.
 struct NetworkSettings {
   std::vector<std::size_t> hidden{16};
   std::string activation = "tanh";
   std::string init = "xavier";
   float init_range = 1;
+  Spec network{"dense"};  ///< The architecture.
+  std::string from{};     ///< A saved model to start from, or empty.
+
+  // The planner adds these.
+  std::shared_ptr<const Architecture> architecture{};  ///< Null stands for the dense one.
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
 
   void declare(Parameters& parameters);
-  Layout layout(std::size_t inputs, std::size_t outputs, Activation output) const {
-    return {inputs, hidden, outputs, activation_named(activation), output};
+  /// Of a dense network.
+  Layout layout(std::size_t input_count, std::size_t output_count, Activation output) const {
+    return {input_count, hidden, output_count, activation_named(activation), output};
   }
 };
 

@@ -102,8 +102,8 @@ void store(const Parameter& parameter, const Value& value, std::vector<Item>& me
 }  // namespace
 
 const std::vector<std::string>& kind_names() {
-  static const std::vector<std::string> names{"selection", "crossover", "mutation",
-                                              "elitism",   "trainer",   "problem"};
+  static const std::vector<std::string> names{"selection", "crossover", "mutation", "elitism",
+                                              "trainer",   "problem",   "network"};
   return names;
 }
 

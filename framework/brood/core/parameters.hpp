@@ -11,7 +11,7 @@
 
 namespace brood {
 
-enum class Kind { selection, crossover, mutation, elitism, trainer, problem };
+enum class Kind { selection, crossover, mutation, elitism, trainer, problem, network };
 /// In the order of Kind.
 const std::vector<std::string>& kind_names();
 inline const std::string& name_of(Kind kind) { return kind_names()[static_cast<int>(kind)]; }

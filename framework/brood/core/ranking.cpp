@@ -94,7 +94,11 @@ float nth_value(std::span<const float> values, std::size_t index) {
   return HWY_DYNAMIC_DISPATCH(select_value)(values, index, kept.data(), kept.data() + room);
 }
 
-void rank_losses(std::span<const float> losses, std::span<Index> order) {
+namespace {
+
+/// Ranks the losses as they are when rounded to floats.
+template <class Loss>
+void rank_rounded(std::span<const Loss> losses, std::span<Index> order) {
   // The library's sort asks the system for a seed on every call, which takes longer than this many.
   constexpr std::size_t few = 64;
   const std::size_t count = losses.size();
@@ -104,7 +108,8 @@ void rank_losses(std::span<const float> losses, std::span<Index> order) {
 
   // One integer holds the loss and the index, so a plain sort applies the whole rule.
   for (std::size_t i = 0; i < count; ++i) {
-    const auto bits = std::bit_cast<std::int32_t>(losses[i] + 0.0F);  // -0 equals 0
+    const auto bits =
+        std::bit_cast<std::int32_t>(static_cast<float>(losses[i]) + 0.0F);  // -0 equals 0
     const std::int64_t ascending =
         std::isnan(losses[i]) ? INT32_MAX : bits ^ (bits >> 31 & INT32_MAX);
     keys[i] = ascending << 32 | static_cast<std::int64_t>(i);
@@ -116,6 +121,22 @@ void rank_losses(std::span<const float> losses, std::span<Index> order) {
     keys += few;
   }
   for (std::size_t i = 0; i < order.size(); ++i) order[i] = static_cast<Index>(keys[i]);
+}
+
+}  // namespace
+
+void rank_losses(std::span<const float> losses, std::span<Index> order) {
+  rank_rounded(losses, order);
+}
+
+/// Rounding keeps the order, so only losses that round to one float can be left out of place.
+void rank_losses(std::span<const double> losses, std::span<Index> order) {
+  rank_rounded(losses, order);
+  const auto loss = [losses](Index i) { return losses[i]; };
+  if (std::ranges::is_sorted(order, std::less(), loss)) return;
+  std::ranges::sort(order, [losses](Index a, Index b) {
+    return better(losses[a], losses[b]) || (a < b && !better(losses[b], losses[a]));
+  });
 }
 
 }  // namespace brood

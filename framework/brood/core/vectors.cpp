@@ -63,6 +63,26 @@ void scale_differences(Genes out, const float* base, const float* factors, const
   }
 }
 
+void clip_values(Genes values, const float* lower, const float* upper) {
+  for (std::size_t at = 0; at < values.size(); at += lanes) {
+    const std::size_t left = values.size() - at;
+    const Vec value = load_some(&values[at], left), low = load_some(lower + at, left);
+    store_some(hn::IfThenElse(value >= low, at_most(load_some(upper + at, left), value), low),
+               &values[at], left);
+  }
+}
+
+bool values_lie_between(ConstGenes values, const float* lower, const float* upper) {
+  for (std::size_t at = 0; at < values.size(); at += lanes) {
+    const std::size_t left = values.size() - at;
+    const Vec value = load_some(&values[at], left);
+    if (!hn::AllTrue(tag, hn::And(value >= load_some(lower + at, left),
+                                  value <= load_some(upper + at, left))))
+      return false;
+  }
+  return true;
+}
+
 float sum_products(ConstGenes a, ConstGenes b) {
   return sum_pairs(a, b, [](Vec x, Vec y, Vec sum) HWY_ATTR { return fma(x, y, sum); });
 }
@@ -91,6 +111,8 @@ namespace brood {
 
 HWY_EXPORT(sum_terms);
 HWY_EXPORT(scale_differences);
+HWY_EXPORT(clip_values);
+HWY_EXPORT(values_lie_between);
 HWY_EXPORT(sum_products);
 HWY_EXPORT(sum_squared_differences);
 HWY_EXPORT(raise_values);
@@ -103,6 +125,14 @@ void weighted_sum(Genes out, std::span<const Term> terms) {
 void add_scaled_difference(Genes out, ConstGenes base, ConstGenes factors, ConstGenes a,
                            ConstGenes b) {
   HWY_DYNAMIC_DISPATCH(scale_differences)(out, base.data(), factors.data(), a.data(), b.data());
+}
+
+void clip_between(Genes values, ConstGenes lower, ConstGenes upper) {
+  HWY_DYNAMIC_DISPATCH(clip_values)(values, lower.data(), upper.data());
+}
+
+bool lie_between(ConstGenes values, ConstGenes lower, ConstGenes upper) {
+  return HWY_DYNAMIC_DISPATCH(values_lie_between)(values, lower.data(), upper.data());
 }
 
 float dot(ConstGenes a, ConstGenes b) { return HWY_DYNAMIC_DISPATCH(sum_products)(a, b); }

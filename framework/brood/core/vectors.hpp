@@ -24,6 +24,10 @@ inline void weighted_sum(Genes out, std::initializer_list<Term> terms) {
 void add_scaled_difference(Genes out, ConstGenes base, ConstGenes factors, ConstGenes a,
                            ConstGenes b);
 
+/// Moves each value into [lower, upper]. NaN becomes the lower bound.
+void clip_between(Genes values, ConstGenes lower, ConstGenes upper);
+bool lie_between(ConstGenes values, ConstGenes lower, ConstGenes upper);
+
 float dot(ConstGenes a, ConstGenes b);
 float squared_distance(ConstGenes a, ConstGenes b);
 
@@ -45,8 +49,9 @@ float nth_value(std::span<const float> values, std::size_t index);
 
 /// Fills `order` with the indices of `losses`, best first. This is the one ranking rule: lower is
 /// better, NaN is last, and the lower index wins a tie.
+void rank_losses(std::span<const double> losses, std::span<Index> order);
 void rank_losses(std::span<const float> losses, std::span<Index> order);
 /// The same rule for two losses: whether `a` is strictly better.
-inline bool better(float a, float b) { return a < b || (a == a && b != b); }
+inline bool better(double a, double b) { return a < b || (a == a && b != b); }
 
 }  // namespace brood

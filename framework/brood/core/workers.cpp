@@ -32,11 +32,9 @@ class Inside {
 
 }  // namespace
 
-void Workers::run_ranges(std::size_t count, std::size_t cost, const void* work,
-                         RangeCall call) const {
-  if (!share(count, cost)) return call(work, 0, count);
-  constexpr std::size_t smallest_claim = 200'000;
-  const std::size_t claim = smallest_claim / cost + 1;
+void Workers::for_each_range(std::size_t count, std::size_t cost, RangeWork work) const {
+  if (!share(count, cost)) return work(0, count);
+  const std::size_t claim = costs::smallest_claim / cost + 1;
   const std::size_t helpers = std::min(threads, (count + claim - 1) / claim);
 
   std::array<Stretch, 64> stretches;
@@ -44,14 +42,14 @@ void Workers::run_ranges(std::size_t count, std::size_t cost, const void* work,
   for (std::size_t i = 0; i < used; ++i)
     stretches[i].next = i * count / used, stretches[i].end = (i + 1) * count / used;
 
-  const auto help = [&stretches, used, claim, work, call, own = *this](std::size_t) {
+  const auto help = [&stretches, used, claim, work, own = *this](std::size_t) {
     const Inside inside;
     for (std::size_t visits = 0, i = own.current(); visits < used; ++visits, ++i) {
       Stretch& stretch = stretches[i % used];
       const std::atomic_ref next(stretch.next);
       for (std::size_t at = 0;
            (at = next.fetch_add(claim, std::memory_order_relaxed)) < stretch.end;)
-        call(work, at, std::min(at + claim, stretch.end));
+        work(at, std::min(at + claim, stretch.end));
     }
   };
   const auto start = [&] {

@@ -60,6 +60,8 @@ class TrainerProbe final : public Probe<Trainer> {
   ConstGenes model() override { return inner_->model(); }
   void archive(Archive& archive) override { inner_->archive(archive); }
   Diagnostics diagnostics() override { return inner_->diagnostics(); }
+  Population current_population() override { return inner_->current_population(); }
+  Optimizer* optimizer() override { return inner_->optimizer(); }
 
   void start(Session& session) override {
     if (watch_.rule == Watch::Rule::gradient) require_right_gradient(session);

@@ -28,9 +28,15 @@ class PackedDescent : public Descent {
   Floats genes_;
 };
 
-/// This thread's Backprop, loaded with the genes.
-inline Backprop& thread_backprop(const Layout& layout, ConstGenes genes) {
+/// This thread's Backprop, as it was last loaded.
+inline Backprop& thread_backprop() {
   thread_local Backprop net;
+  return net;
+}
+
+/// The same, loaded with the genes.
+inline Backprop& thread_backprop(const Layout& layout, ConstGenes genes) {
+  Backprop& net = thread_backprop();
   net.load(layout, genes);
   return net;
 }

@@ -54,12 +54,12 @@ double loss_of_mean(const std::vector<float>& targets, std::size_t outputs) {
 class RowDescent final : public PackedDescent {
  public:
   RowDescent(const Layout& layout, ConstGenes start, const DescentSettings& settings,
-             const Dataset& data, std::uint64_t seed, Allowance& allowance, Workers workers)
+             const Dataset& data, std::uint64_t seed, BudgetCounter& budget, Workers workers)
       : PackedDescent(layout, start, settings),
         rows_(data.train),
         order_(data.count(data.train)),
         seed_(seed),
-        allowance_(allowance) {
+        budget_(budget) {
     net_.workers = workers;
   }
 
@@ -67,14 +67,14 @@ class RowDescent final : public PackedDescent {
     std::iota(order_.begin(), order_.end(), 0);
     Random(seed_, Purpose::batch, number).shuffle(std::span(order_));
     net_.dropout_random = {seed_, Purpose::dropout, number};
-    net_.descend(rows_, std::span(order_).first(allowance_.take(order_.size())));
+    net_.descend(rows_, std::span(order_).first(budget_.take_gradients(order_.size())));
   }
 
  private:
   const Rows& rows_;
   std::vector<Index> order_;
   std::uint64_t seed_;
-  Allowance& allowance_;
+  BudgetCounter& budget_;
 };
 
 class RowTask final : public Task {
@@ -94,14 +94,14 @@ class RowTask final : public Task {
 
   bool has(Split split) const override { return tiles(split).rows() > 0; }
 
-  std::size_t training_rows() const override { return tiles(Split::train).rows(); }
+  std::size_t rows(Split split) const override { return tiles(split).rows(); }
 
   std::optional<Criterion> criterion() const override {
     if (!data_.solved_when_all_right && data_.solved_below == 0) return std::nullopt;
     return Criterion{};
   }
 
-  Score score(ConstGenes genes, Split split) const override {
+  Score score_sample(ConstGenes genes, Split split, std::size_t) const override {
     const Tally counted = tally(layout(), genes, tiles(split), data_.tolerance, {}, workers);
     Score score{.loss = counted.loss * data_.target_scale * data_.target_scale};
     score.guessing = guessing_[static_cast<int>(split)];
@@ -114,6 +114,7 @@ class RowTask final : public Task {
       const bool in_units = data_.objective == Objective::absolute_error;
       score.objective_name = name_of(data_.objective);
       score.objective = counted.value(data_.objective) * (in_units ? data_.target_scale : 1);
+      score.objective_is_error = in_units;
       score.objective_loss = counted.as_loss(data_.objective);
     }
     score.solved =
@@ -136,18 +137,16 @@ class RowTask final : public Task {
     minibatch_.assign(data_.train.inputs, data_.train.targets, chosen_);
   }
 
-  float loss(ConstGenes genes, std::span<float> cases) const override {
-    if (data_.objective == Objective::loss)
-      return mean_loss(layout(), genes, batch(), cases, workers);
-    return tally(layout(), genes, batch(), data_.tolerance, cases, workers)
-        .as_loss(data_.objective);
-  }
-
   void losses(std::span<LossRequest> requests) const override {
-    if (data_.objective != Objective::loss) return Task::losses(requests);
-    if (side_by_side_pays(layout(), chosen_.size(), requests.size()))
-      return score_side_by_side(layout(), batch(), requests);
-    mean_losses(layout(), batch(), requests, workers);
+    if (data_.objective != Objective::loss)
+      for (LossRequest& each : requests)
+        each.loss = tally(layout(), each.genes, batch(), data_.tolerance, each.cases, workers)
+                        .as_loss(data_.objective);
+    else if (side_by_side_pays(layout(), chosen_.size(), requests.size()))
+      score_side_by_side(layout(), batch(), requests);
+    else
+      mean_losses(layout(), batch(), requests, workers);
+    for (LossRequest& each : requests) each.exact_loss = finite_or_nan(each.loss);
   }
 
   bool gains_from_group(std::size_t count) const override {
@@ -156,13 +155,13 @@ class RowTask final : public Task {
             sharing_rows_pays(batch(), count, workers));
   }
 
-  float gradient(ConstGenes genes, Genes gradient) const override {
+  double gradient(ConstGenes genes, Genes gradient) const override {
     Backprop& net = thread_backprop(layout(), genes);
     const double loss = net.accumulate(data_.train, chosen_);
     net.unpack(net.gradient, gradient);
     const float share = 1 / static_cast<float>(chosen_.size());
     weighted_sum(gradient, {{share, gradient}});
-    return loss * share;
+    return finite_or_nan(static_cast<float>(loss * share));
   }
 
   void activations(ConstGenes genes, std::size_t rows, std::span<float> out) const override {
@@ -177,9 +176,8 @@ class RowTask final : public Task {
   }
 
   std::unique_ptr<Descent> descent(ConstGenes start, const DescentSettings& settings,
-                                   Allowance& allowance) override {
-    return std::make_unique<RowDescent>(layout(), start, settings, data_, seed_, allowance,
-                                        workers);
+                                   BudgetCounter& budget) override {
+    return std::make_unique<RowDescent>(layout(), start, settings, data_, seed_, budget, workers);
   }
 
   std::string summary() const override {
@@ -227,7 +225,8 @@ Facts facts_of(const Dataset& dataset) {
           .differentiable = dataset.objective == Objective::loss,
           .why_no_gradient = "the objective is " + name_of(dataset.objective),
           .rows = dataset.count(dataset.train),
-          .has_validation = !dataset.validation.inputs.empty()};
+          .has_validation = !dataset.validation.inputs.empty(),
+          .has_criterion = dataset.solved_when_all_right || dataset.solved_below > 0};
 }
 
 }  // namespace brood

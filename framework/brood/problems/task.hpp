@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "brood/core/budget_counter.hpp"
 #include "brood/core/descent.hpp"
 #include "brood/core/loss_request.hpp"
 #include "brood/core/workers.hpp"
@@ -26,21 +29,24 @@ struct Score {
   std::string objective_name{};
   double objective = 0;
   double objective_loss = 0;
+  bool objective_is_error = false;  ///< Lower is better.
   /// Whether the problem's own criterion holds. Read only on the split that Task::criterion names.
   bool solved = false;
+
+  std::size_t episodes = 0;           ///< 0 on rows.
+  std::size_t infinite_episodes = 0;  ///< Those whose loss is infinitely bad.
+  double finite_loss = 0;             ///< The mean loss of the others.
+  std::vector<double> metrics{};      ///< See Facts::metrics.
 };
 
-/// The budget, as a Descent sees it.
-class Allowance {
- public:
-  virtual ~Allowance() = default;
-  /// Charges for gradients on as many of these rows or episodes as fit, at least one, and returns
-  /// how many that is.
-  virtual std::size_t take(std::size_t cases) = 0;
-};
+/// The episodes of a whole validation or test split.
+inline constexpr std::size_t held_out_episodes = 100;
+
+/// A built-in loss that is not finite has overflowed, and the network is broken.
+inline double finite_or_nan(float loss) { return std::isfinite(loss) ? loss : NAN; }
 
 /// A problem made ready for one seed and one network. It does the arithmetic and keeps no account:
-/// the run puts a metered Evaluator between it and the trainer, whose calls these mirror.
+/// the run's Evaluator stands between it and the trainer.
 class Task {
  public:
   /// When the problem counts as solved.
@@ -55,32 +61,42 @@ class Task {
   const Layout& layout() const { return layout_; }
   virtual bool has(Split split) const = 0;
   /// 0 without rows. A split by groups gives each seed its own count.
-  virtual std::size_t training_rows() const { return 0; }
+  virtual std::size_t rows(Split /*split*/) const { return 0; }
   virtual std::optional<Criterion> criterion() const { return std::nullopt; }
-  /// On all of a split, whatever the batch. The same genes always get the same score.
-  virtual Score score(ConstGenes genes, Split split) const = 0;
+  /// On a split, whatever the batch: all of its rows, or the first `episodes` of those held out.
+  /// The same genes always get the same score.
+  virtual Score score_sample(ConstGenes genes, Split split, std::size_t episodes) const = 0;
+  Score score(ConstGenes genes, Split split) const {
+    return score_sample(genes, split, held_out_episodes);
+  }
+  /// Adds what follows from the loss of episodes alone.
+  virtual void derive(Score& /*score*/) const {}
 
   /// `size` is never 0. A new task has the default batch, number 0.
   virtual void draw_batch(std::size_t size, std::uint64_t number) = 0;
-  virtual float loss(ConstGenes genes, std::span<float> cases) const = 0;
-
-  virtual void losses(std::span<LossRequest> requests) const;
+  /// Sets each request's `exact_loss` on the batch, and its cases and metrics.
+  virtual void losses(std::span<LossRequest> requests) const = 0;
+  double loss(ConstGenes genes, std::span<float> cases = {}) const {
+    LossRequest only{genes, cases};
+    losses({&only, 1});
+    return only.exact_loss;
+  }
   /// Whether losses() of this many is quicker than as many calls of loss().
   virtual bool gains_from_group(std::size_t /*count*/) const { return false; }
 
   // These throw Unsuited unless a task overrides them.
-  virtual float gradient(ConstGenes genes, Genes gradient) const;
+  virtual double gradient(ConstGenes genes, Genes gradient) const;
   virtual void activations(ConstGenes genes, std::size_t rows, std::span<float> out) const;
   virtual void output_gradient(ConstGenes genes, std::size_t output, std::size_t rows,
                                Genes gradient) const;
   virtual std::unique_ptr<Descent> descent(ConstGenes start, const DescentSettings& settings,
-                                           Allowance& allowance);
+                                           BudgetCounter& budget);
 
   /// Dataset::summary and Dataset::encoding.
   virtual std::string summary() const { return {}; }
   virtual std::string encoding() const { return {}; }
 
-  Workers workers;  ///< Set by the Meter.
+  Workers workers;  ///< Set by the run's evaluator.
 
  private:
   Layout layout_;

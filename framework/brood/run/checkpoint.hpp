@@ -1,21 +1,38 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
-#include <string_view>
 
 namespace brood {
 
-inline constexpr int checkpoint_format = 1;
+inline constexpr int checkpoint_format = 2;
 
-/// One line of JSON (`format`, `trial`, and a hash of the rest), then an Archive's bytes. Makes the
-/// folder. Throws Failure.
-void write_checkpoint(const std::filesystem::path& path, const std::string& trial,
-                      std::string_view state);
+/// The state of a run between two iterations. docs/formats.md describes the file.
+struct Checkpoint {
+  int format = checkpoint_format;
+  std::string trial{};
+  /// Plan::search_id, or empty once the budget has changed what the run did.
+  std::string search{};
+  bool finished = false;  ///< The run went on to its end, so the file only serves a larger budget.
+  double evaluations = 0;
+  std::uint64_t iterations = 0;
+  double seconds = 0;
+  /// Each an Archive's bytes. Format 1 has one section, "all".
+  std::map<std::string, std::string> sections{};
+
+  std::size_t bytes() const;
+};
+
+/// Makes the folder. Throws Failure.
+void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint);
 /// Whether something is at `path` that a run would read as its checkpoint. An empty file is not.
 bool has_checkpoint(const std::filesystem::path& path);
-/// Throws InputError if the file is of another kind, damaged, newer, or of another trial.
-std::string read_checkpoint(const std::filesystem::path& path, const std::string& trial);
+// Both throw InputError if the file is of another kind, damaged or newer.
+/// Without the sections.
+Checkpoint read_checkpoint_header(const std::filesystem::path& path);
+Checkpoint read_checkpoint(const std::filesystem::path& path);
 /// Removes it if it is there, with any half-written copies that a killed process left.
 void remove_checkpoint(const std::filesystem::path& path);
 

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 /// results of all such components change: "loss" stands for every fitness function, "select" for
 /// every selection, and "step" for every trainer. A method that is not listed is at 1.
 int engine_revision(const std::string& method) {
-  static const std::map<std::string, int> revisions{{"dataset", 1}, {"loss", 1}, {"open", 1}};
+  static const std::map<std::string, int> revisions{{"dataset", 1}, {"loss", 2}, {"open", 1}};
   const auto found = revisions.find(method);
   return found == revisions.end() ? 1 : found->second;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <set>
 
 #include "brood/core/error.hpp"
 #include "brood/core/rounding.hpp"
@@ -88,7 +89,10 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
     return budget.evaluations > 0 || budget.seconds > 0 || budget.generations + budget.epochs > 0;
   };
   std::size_t& other_unit = plan.profile.counts_epochs ? budget.generations : budget.epochs;
+  if (plan.facts.rows == 0) budget.model_selection_cost = 0.2;
   fill(budget, own, "budget");
+  if (budget.goal.size() > 1) throw InputError("budget: goal must be one loss", "budget.goal");
+  plan.facts.has_criterion |= plan.facts.goal || !budget.goal.empty();
   const bool limited_by_request = limited();
   if (!limited_by_request) fill(budget, preset, "budget");
   other_unit = 0;
@@ -103,8 +107,11 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
         plan.profile.evaluations > 0 ? plan.profile.evaluations : default_evaluations(plan.facts);
 
   Json limits = fill(budget, {}, "budget");
-  std::erase_if(limits.get_ref<Json::object_t&>(),
-                [](const auto& item) { return item.second == "none"; });
+  std::erase_if(limits.get_ref<Json::object_t&>(), [](const auto& item) {
+    return item.second == "none" || item.second == Json::array();
+  });
+  if (!budget.goal.empty()) limits["goal"] = budget.goal.front();
+  if (plan.facts.rows > 0 && budget.model_selection_cost == 0) limits.erase("model_selection_cost");
   if (budget.evaluations >= 1 && budget.evaluations == std::floor(budget.evaluations))
     limits["evaluations"] = static_cast<std::int64_t>(budget.evaluations);
   return limits;
@@ -127,6 +134,52 @@ void check_facts(const Facts& facts, const std::string& title) {
                                       {"steps", plays && facts.steps == 0}})
     if (is_zero)
       throw InputError(fmt::format("{}: it has 0 {}, and needs at least 1", title, name));
+
+  std::set<std::string> taken{"loss",        "objective",        "guessing", "evaluations",
+                              "cpu_seconds", "diversity",        "success",  "episodes",
+                              "finite_loss", "infinite_episodes"};
+  const auto plain = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+  for (const UserMetric& metric : facts.metrics)
+    if (metric.name.empty() || !std::ranges::all_of(metric.name, plain) ||
+        !taken.insert(metric.name).second)
+      throw InputError(fmt::format(
+          "{}: \"{}\" cannot name a metric; use letters, digits and underscores, and a name that "
+          "no other metric and no figure of a record has",
+          title, metric.name));
+}
+
+/// Sets the plan's network and its number of weights, and returns the config's `network`.
+Json plan_network(Plan& plan, const Spec& preset, const Spec& own, bool calls_forward) {
+  NetworkSettings& network = plan.network;
+  if (plan.facts.is_vector()) {
+    for (const Setting& setting : own.settings)
+      throw Unsuited(fmt::format("{} is a plain vector, so it has no network for {} to set",
+                                 plan.problem->title, setting.key),
+                     "network." + setting.key);
+    plan.facts.weights = plan.facts.bounds.size();
+    return nullptr;
+  }
+  plan.problem->network(network);
+  Json config = fill(network, under("network", [&] { return overlay(preset, own); }), "network");
+  under("network.network", [&] {
+    Spec resolved;
+    network.architecture =
+        plan.registry->make<Architecture>(network.network, plan.facts, &resolved);
+    config["network"] = json_of(resolved);
+    if (!network.architecture->has_forward()) {
+      config.erase("network");
+    } else if (!calls_forward) {
+      throw Unsuited(fmt::format("{} runs only dense networks; {} needs a fitness function",
+                                 plan.problem->title, network.architecture->title));
+    } else {
+      plan.facts.differentiable = false;
+      plan.facts.why_no_gradient = network.architecture->title + " has no backward pass";
+    }
+  });
+  network.inputs = plan.facts.inputs;
+  network.outputs = plan.facts.outputs;
+  plan.facts.weights = layout_of(network, plan.facts).size();
+  return config;
 }
 
 /// A file that a problem's parameter names, hashed before the problem reads it.
@@ -157,10 +210,12 @@ std::vector<ProblemFile> files_of(const Registry& registry, const Spec& problem,
 
 /// Gives the problem the copy of each pipe, while `resolved` and errors keep the user's path.
 std::unique_ptr<Problem> make_problem(const Registry& registry, Spec problem,
-                                      const std::vector<ProblemFile>& files, Spec& resolved) {
+                                      const std::vector<ProblemFile>& files,
+                                      const std::string& saved_encoding, Spec& resolved) {
   for (const ProblemFile& file : files) problem.set(file.parameter, file.content->path().string());
   try {
-    std::unique_ptr<Problem> made = registry.make<Problem>(problem, {}, &resolved);
+    std::unique_ptr<Problem> made =
+        registry.make<Problem>(problem, {.saved_encoding = saved_encoding}, &resolved);
     for (const ProblemFile& file : files)
       if (file.content->path() != file.path) resolved.set(file.parameter, file.path);
     return made;
@@ -191,14 +246,15 @@ struct Planner::Loaded {
   Sources sources;
 };
 
-std::shared_ptr<const Planner::Loaded> Planner::load(const Spec& problem) {
+std::shared_ptr<const Planner::Loaded> Planner::load(const Spec& problem,
+                                                     const std::string& saved_encoding) {
   const std::lock_guard lock(mutex_);
-  std::shared_ptr<const Loaded>& kept = problems_[dump_json(json_of(problem))];
+  std::shared_ptr<const Loaded>& kept = problems_[dump_json(json_of(problem)) + saved_encoding];
   if (kept) return kept;
   Loaded loaded;
   Spec resolved;
   const std::vector<ProblemFile> files = files_of(registry_, problem, files_);
-  loaded.problem = make_problem(registry_, problem, files, resolved);
+  loaded.problem = make_problem(registry_, problem, files, saved_encoding, resolved);
   loaded.facts = loaded.problem->facts();
   check_facts(loaded.facts, loaded.problem->title);
   loaded.config = json_of(resolved);
@@ -220,7 +276,7 @@ Plan Planner::plan(const Json& request) {
   };
 
   const Spec problem = section(request, "problem");
-  const std::shared_ptr<const Loaded> loaded = under("problem", [&] { return load(problem); });
+  const std::shared_ptr<const Loaded> loaded = under("problem", [&] { return load(problem, ""); });
   Plan plan{.problem_identity = loaded->identity,
             .request = request,
             .sources = loaded->sources,
@@ -228,10 +284,9 @@ Plan Planner::plan(const Json& request) {
             .problem = loaded->problem,
             .facts = loaded->facts};
 
-  plan.problem->network(plan.network);
-  plan.config["network"] = fill(plan.network, merged("network"), "network");
-  plan.facts.weights =
-      plan.network.layout(plan.facts.inputs, plan.facts.outputs, plan.facts.output).size();
+  const Json network = plan_network(plan, section(preset, "network"), section(request, "network"),
+                                    registry_.find(Kind::problem, problem.name).method == "loss");
+  if (!network.is_null()) plan.config["network"] = network;
 
   Spec trainer = merged("trainer");
   if (trainer.name.empty()) trainer.name = "ga";
@@ -242,13 +297,16 @@ Plan Planner::plan(const Json& request) {
   plan.config["budget"] = plan_budget(plan, section(preset, "budget"), section(request, "budget"));
 
   Identifier identifier(registry_, files_, plan.sources);
-  plan.identity = hash_bytes(
-      dump_json({{"problem", loaded->identity},
-                 {"network", identify(identifier, "network", plan.network, plan.config["network"])},
-                 {"budget", identify(identifier, "budget", plan.budget, plan.config["budget"])},
-                 {"trainer", under("trainer", [&] {
-                    return identifier.component("trainer", Kind::trainer, plan.trainer);
-                  })}}));
+  Json identity{{"problem", loaded->identity},
+                {"network", identify(identifier, "network", plan.network, network)},
+                {"budget", identify(identifier, "budget", plan.budget, plan.config["budget"])},
+                {"trainer", under("trainer", [&] {
+                   return identifier.component("trainer", Kind::trainer, plan.trainer);
+                 })}};
+  plan.identity = hash_bytes(dump_json(identity));
+  std::erase_if(identity["budget"].get_ref<Json::object_t&>(),
+                [](const auto& item) { return Budget::is_limit(item.first); });
+  plan.search_identity = hash_bytes(dump_json(identity));
   plan.plugins = plan.sources.plugins;
   plan.family = registry_.find(Kind::trainer, trainer.name).traits.family;
   if (request.contains("sources")) plan.warnings = plan.sources.compare(request["sources"]);
@@ -264,6 +322,10 @@ std::string Plan::trial_id(std::uint64_t seed) const {
   return hash_bytes(fmt::format("{} {}", identity, seed));
 }
 
+std::string Plan::search_id(std::uint64_t seed) const {
+  return hash_bytes(fmt::format("{} {}", search_identity, seed));
+}
+
 double Plan::estimated_bytes() const {
   const auto genome = static_cast<double>(round_up_to_line(facts.weights));
   const double networks = profile.floats > 0
@@ -272,19 +334,6 @@ double Plan::estimated_bytes() const {
   // Training rows are held twice, and held-out rows are about as many again.
   const auto rows = static_cast<double>(facts.rows * (facts.inputs + facts.outputs));
   return sizeof(float) * (networks + 3 * rows);
-}
-
-void Budget::declare(Parameters& parameters) {
-  parameters
-      .add("evaluations", evaluations, {1e-6, 1e15},
-           "forward passes over the training rows, or episodes")
-      .zero_word = "none";
-  parameters.add("generations", generations, {1, 1e15}, "generations after the first population")
-      .zero_word = "none";
-  parameters.add("epochs", epochs, {1, 1e15}, "passes of a gradient trainer over the training rows")
-      .zero_word = "none";
-  parameters.add("seconds", seconds, {1e-6, 1e9}, "wall time").zero_word = "none";
-  parameters.add("stop_when_solved", stop_when_solved, "end as soon as the problem is solved");
 }
 
 }  // namespace brood

@@ -9,20 +9,18 @@
 #include <vector>
 
 #include "brood/core/json.hpp"
+#include "brood/run/budget.hpp"
 #include "brood/run/identity.hpp"
 #include "brood/sdk/registry.hpp"
 
 namespace brood {
 
-/// The limits of a run; 0 is no limit. The first one reached ends it.
-struct Budget {
-  double evaluations = 0;
-  std::size_t generations = 0;
-  std::size_t epochs = 0;
-  double seconds = 0;
-  bool stop_when_solved = false;
-
-  void declare(Parameters& parameters);
+/// The saved model that a run starts from.
+struct Start {
+  /// Its weights, and then any population that was saved with it.
+  std::vector<std::vector<float>> genomes;
+  /// The seed of its split. Another would put rows that it was trained on among the test rows.
+  std::optional<std::uint64_t> split_seed;
 };
 
 /// One configuration on one problem, checked and with every default filled in: all of a trial but
@@ -32,6 +30,8 @@ struct Plan {
   Json config;
   /// A hash of the settings, and of the code and the data that they name.
   std::string identity;
+  /// The same without the budget's limits.
+  std::string search_identity;
   /// The same for the problem alone, without its network.
   std::string problem_identity;
   Json request;                 ///< As it was given.
@@ -48,8 +48,15 @@ struct Plan {
   Spec trainer;
   TrainerProfile profile;
   Budget budget;
+  std::shared_ptr<const Start> start;  ///< Null for a run that starts afresh.
 
   std::string trial_id(std::uint64_t seed) const;
+  /// Runs that share this differ only in how far they go, so one can continue another.
+  std::string search_id(std::uint64_t seed) const;
+  /// The seed that draws the problem's data.
+  std::uint64_t data_seed(std::uint64_t seed) const {
+    return start ? start->split_seed.value_or(seed) : seed;
+  }
   /// Roughly what a run takes, from its sizes alone.
   double estimated_bytes() const;
 };
@@ -76,7 +83,7 @@ class Planner {
 
  private:
   struct Loaded;
-  std::shared_ptr<const Loaded> load(const Spec& problem);
+  std::shared_ptr<const Loaded> load(const Spec& problem, const std::string& saved_encoding);
 
   const Registry& registry_;
   InputFiles files_;

@@ -11,15 +11,62 @@ namespace brood {
 TrialFiles::TrialFiles(const Plan& plan, std::uint64_t seed, const RunOptions& options)
     : options_(options), plan_(plan), seed_(seed), watch_(plan.sources) {}
 
-std::string TrialFiles::restore() {
-  if (!inputs_intact() || !has_checkpoint(options_.checkpoint)) return {};
-  return read_checkpoint(options_.checkpoint, plan_.trial_id(seed_));
+std::optional<Checkpoint> TrialFiles::restore() {
+  const std::filesystem::path path = inputs_intact() ? find_checkpoint() : "";
+  if (path.empty()) return std::nullopt;
+  try {
+    Checkpoint state = read_checkpoint(path);
+    if (options_.on_resume) options_.on_resume(path);
+    return state;
+  } catch (const InputError&) {
+    if (path == options_.checkpoint) throw;
+    return std::nullopt;  // it would only have saved time
+  }
 }
 
-void TrialFiles::save(std::string_view state) {
+std::filesystem::path TrialFiles::find_checkpoint() const {
+  if (const std::filesystem::path& own = options_.checkpoint; has_checkpoint(own)) {
+    const Checkpoint header = read_checkpoint_header(own);
+    if (fits(header)) return own;
+    if (!header.finished)
+      throw InputError(own.string() +
+                       (header.search == plan_.search_id(seed_)
+                            ? ": this checkpoint is of a run that has gone past this budget"
+                            : ": this checkpoint is of a run with other settings, data or code") +
+                       "; choose another name, or delete it to start afresh");
+  }
+  std::filesystem::path furthest;
+  double most = -1;
+  for (const std::filesystem::path& path : options_.earlier_checkpoints) {
+    if (!has_checkpoint(path)) continue;
+    try {
+      const Checkpoint header = read_checkpoint_header(path);
+      if (fits(header) && header.evaluations > most) furthest = path, most = header.evaluations;
+    } catch (const InputError&) {  // a file of another kind
+    }
+  }
+  return furthest;
+}
+
+bool TrialFiles::fits(const Checkpoint& header) const {
+  if (header.trial == plan_.trial_id(seed_)) return true;
+  const Budget& budget = plan_.budget;
+  return header.search == plan_.search_id(seed_) &&
+         (budget.seconds == 0 || header.seconds <= budget.seconds) &&
+         (budget.evaluations == 0 || header.evaluations <= budget.evaluations) &&
+         (budget.iterations() == 0 || header.iterations <= budget.iterations());
+}
+
+bool TrialFiles::final_state_pays(double seconds, std::size_t bytes) const {
+  constexpr double least_seconds = 0.2, bytes_per_second = 100'000;
+  return !options_.final_checkpoint_if_it_pays ||
+         (seconds >= least_seconds && static_cast<double>(bytes) <= seconds * bytes_per_second);
+}
+
+void TrialFiles::write(const std::filesystem::path& path, const Checkpoint& state) {
   if (!inputs_intact()) return;
   try {
-    write_checkpoint(options_.checkpoint, plan_.trial_id(seed_), state);
+    write_checkpoint(path, state);
   } catch (const Failure& error) {
     if (!std::exchange(warned_of_checkpoint_, true))
       warn(std::string(error.what()) + "; the run does not stop for a checkpoint that fails");

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
-#include <string_view>
 
+#include "brood/run/checkpoint.hpp"
 #include "brood/run/run.hpp"
 
 namespace brood {
@@ -14,14 +15,21 @@ class TrialFiles {
  public:
   TrialFiles(const Plan& plan, std::uint64_t seed, const RunOptions& options);
 
-  /// The checkpoint's state, or empty if there is none. Throws InputError if it is unusable.
-  std::string restore();
+  /// The state to continue from, if there is one. Throws InputError if RunOptions::checkpoint holds
+  /// an unfinished run that this one cannot continue.
+  std::optional<Checkpoint> restore();
   /// A checkpoint that cannot be written is a warning, given once, and the trial goes on.
-  void save(std::string_view state);
+  void save(const Checkpoint& state) { write(options_.checkpoint, state); }
+  void save_final(const Checkpoint& state) { write(options_.final_checkpoint, state); }
+  /// See RunOptions::final_checkpoint_if_it_pays.
+  bool final_state_pays(double seconds, std::size_t bytes) const;
   /// Call it when the record is complete, whether the trial failed or not.
   void finish(Json& record);
 
  private:
+  std::filesystem::path find_checkpoint() const;
+  bool fits(const Checkpoint& header) const;
+  void write(const std::filesystem::path& path, const Checkpoint& state);
   bool inputs_intact();
   void warn(const std::string& message) const;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,22 +10,27 @@
 #include "brood/core/layout.hpp"
 #include "brood/core/loss_request.hpp"
 #include "brood/core/random.hpp"
+#include "brood/core/workers.hpp"
+#include "brood/sdk/candidates.hpp"
 #include "brood/sdk/facts.hpp"
 
 namespace brood {
 
 /// A trainer's or an operator's only way to the problem. It reaches training data alone, and
 /// charges every call to the budget: one evaluation for a forward pass over all training rows or
-/// for an episode, pro rata for a batch, and three times that with gradients.
-/// The const calls may be made in parallel.
+/// for an episode, pro rata for a batch, and three times that with gradients. Genes that are out of
+/// bounds are scored at the nearest point inside. The const calls may be made in parallel.
 class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
   virtual const Facts& facts() const = 0;
   virtual const Layout& layout() const = 0;
-  /// Draws a fresh network as the run's `init` setting says. Free.
-  virtual void initialise(Genes genes, Random& random) const = 0;
+  /// Draws a network as the run's `init` setting says, or a point within the bounds. Free.
+  /// While a run starts from a saved model, member 0 is that model, and the others are its saved
+  /// population or lie near it.
+  virtual void initialise_member(Genes genes, Random& random, std::size_t member) const = 0;
+  void initialise(Genes genes, Random& random) const { initialise_member(genes, random, 0); }
 
   /// Makes `size` rows or episodes (0: all rows, or the usual episodes) the batch of all later
   /// calls. The same size and number give the same batch.
@@ -34,13 +38,23 @@ class Evaluator {
   /// Rows or episodes in the batch.
   virtual std::size_t batch_size() const = 0;
 
-  /// The mean loss on the batch; NaN if it is not finite. A non-empty `cases` (batch_size() long)
-  /// receives the loss of each row or episode.
-  virtual float loss(ConstGenes genes, std::span<float> cases) const = 0;
-  float loss(ConstGenes genes) const { return loss(genes, {}); }
-  /// The results and the charge of loss() for each. Small networks on few rows go through the
-  /// vector lanes together, which can be several times as fast.
-  void score(std::span<LossRequest> requests) const { serve(requests); }
+  /// Draws the candidates' batch, and writes and scores as many of them as the budget allows.
+  virtual void evaluate(const Candidates& candidates, WriteCandidates write, Scores& scores) = 0;
+
+  /// Gives each request its mean loss on the batch. Small networks on few rows go through the
+  /// vector lanes together, which can be several times as fast as one by one.
+  virtual void score(std::span<LossRequest> requests) const = 0;
+  /// The same for one genome. A non-empty `cases` (batch_size() long) receives the loss of each row
+  /// or episode.
+  double exact_loss(ConstGenes genes, std::span<float> cases = {}) const {
+    LossRequest only{genes, cases};
+    score({&only, 1});
+    return only.exact_loss;
+  }
+  /// Rounded to 32 bits, for arithmetic with genes.
+  float loss(ConstGenes genes, std::span<float> cases = {}) const {
+    return static_cast<float>(exact_loss(genes, cases));
+  }
   /// The loss on the batch, and its gradient. Needs facts().differentiable.
   virtual float gradient(ConstGenes genes, Genes gradient) const = 0;
 
@@ -63,33 +77,17 @@ class Evaluator {
   /// multiply-adds of one call.
   template <class Work>
   void for_each(std::size_t count, std::size_t cost, const Work& work) const {
-    run_ranges(count, cost, &work, [](const void* erased, std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) (*static_cast<const Work*>(erased))(i);
-    });
+    workers().for_each(count, cost, work);
   }
   /// The same for items that each end in a loss: calls work(begin, end) on groups of the size that
   /// suits score(), which is at most largest_group. Items that turn out to take much longer than
   /// `cost` says are shared among the threads all the same.
-  template <class Work>
-  void for_each_group(std::size_t count, std::size_t cost, const Work& work) const {
-    run_groups(count, cost, &work, [](const void* erased, std::size_t begin, std::size_t end) {
-      (*static_cast<const Work*>(erased))(begin, end);
-    });
-  }
+  virtual void for_each_group(std::size_t count, std::size_t cost, RangeWork work) const = 0;
   /// The `cost` of a loss() call.
   std::size_t loss_cost() const { return layout().size() * batch_size() * facts().steps; }
 
  protected:
-  using RangeCall = void (*)(const void* work, std::size_t begin, std::size_t end);
-  virtual void run_ranges(std::size_t count, std::size_t cost, const void* work,
-                          RangeCall call) const = 0;
-  virtual void run_groups(std::size_t count, std::size_t cost, const void* work,
-                          RangeCall call) const {
-    for_each(count, cost, [&](std::size_t i) { call(work, i, i + 1); });
-  }
-  virtual void serve(std::span<LossRequest> requests) const {
-    for (LossRequest& each : requests) each.loss = loss(each.genes, each.cases);
-  }
+  virtual Workers workers() const = 0;
 };
 
 }  // namespace brood

@@ -1,11 +1,23 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "brood/core/layout.hpp"
 
 namespace brood {
+
+/// A value that a fitness function reports beside its loss.
+struct UserMetric {
+  /// An `objective` is minimised, as the loss is. A `descriptor` says how a solution behaves, and
+  /// has no better side.
+  enum Role { lower_is_better, higher_is_better, objective, descriptor };
+
+  std::string name;
+  Role role = lower_is_better;
+};
 
 /// The general properties of a run, which defaults may follow. They never say which problem it is.
 struct Facts {
@@ -26,6 +38,21 @@ struct Facts {
   std::size_t population = 0;  ///< For operators: the size of the population that they serve.
   std::size_t batch = 0;       ///< For operators: rows or episodes in one fitness call.
 
+  // A problem may also state these.
+  std::optional<double> goal{};    ///< It is solved at this loss or a lower one.
+  std::vector<UserMetric> metrics{};  ///< What its `loss` writes to its last argument, in order.
+  /// With `noisy`: the test episodes. With 0 there are 100, or fewer after a short run.
+  std::size_t test_episodes = 0;
+  bool has_criterion = false;  ///< It can be solved, by `goal` or by a rule of its own.
+
+  // And the engine these.
+  Bounds bounds{};          ///< Those of a plain vector; empty for a network.
+  bool warm_start = false;  ///< The run starts from a saved model.
+  /// For the problem alone: that model's Dataset::encoding.
+  std::string saved_encoding{};
+  bool scored_by_caller = false;  ///< There is no fitness function to call; see Search.
+
+  bool is_vector() const { return !bounds.empty(); }
   /// The rows or episodes in a batch that was asked to have `size`, or 0 for the usual whole.
   std::size_t batch_of(std::size_t size) const {
     if (rows == 0) return size == 0 ? episodes : size;

@@ -28,6 +28,7 @@ struct Needs {
   /// Crossover, mutation: its mean use of the evaluator for one child, in fitness calls, so that
   /// the last generation can stop at the budget.
   double extra_calls = 0;
+  bool mean_of_parents = false;  ///< Generation::mean_of_parents.
 };
 
 /// A wrapped operator. Each has one main call, and may have any of the other three.

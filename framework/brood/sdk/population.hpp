@@ -15,6 +15,7 @@ namespace brood {
 /// Where a population's numbers lie. Operators use Population instead.
 struct PopulationStorage {
   std::span<float* const> rows;  ///< Each: the genes, then individual state, then case losses.
+  std::span<const double> exact_losses;
   std::span<const float> losses;
   std::span<const std::uint32_t> ages;
   std::size_t genes = 0;
@@ -31,6 +32,9 @@ class Population {
   std::size_t size() const { return storage_.rows.size(); }
   ConstGenes operator[](std::size_t i) const { return {storage_.rows[i], storage_.genes}; }
   /// Lower is better; NaN for a broken network. Compare with better().
+  double exact_loss(std::size_t i) const { return storage_.exact_losses[i]; }
+  std::span<const double> exact_losses() const { return storage_.exact_losses; }
+  /// The same rounded to 32 bits, for arithmetic with genes and for the vector calls.
   float loss(std::size_t i) const { return storage_.losses[i]; }
   std::span<const float> losses() const { return storage_.losses; }
   /// Generations survived; 0 for a child.
@@ -64,7 +68,11 @@ struct Generation {
   std::span<const Index> selected;
   std::uint64_t seed = 0;
   Purpose purpose = Purpose::trainer;
+  /// The mean of the selected, each counted as often as it was drawn, if Needs asked for it.
+  ConstGenes mean_of_parents{};
 
+  /// Those of a plain vector. The engine clips every child to them.
+  const Bounds& bounds() const { return evaluator.facts().bounds; }
   std::span<const Index> parents_of(std::size_t child) const {
     return selected.subspan(child * parents_per_child, parents_per_child);
   }
@@ -85,13 +93,15 @@ struct Parents {
   Index index(std::size_t k) const { return generation.selected[child * size() + k]; }
   ConstGenes operator[](std::size_t k) const { return generation.population[index(k)]; }
   float loss(std::size_t k) const { return generation.population.loss(index(k)); }
+  double exact_loss(std::size_t k) const { return generation.population.exact_loss(index(k)); }
 };
 
 /// The scored children, in the order of their birth.
 struct Offspring : Population {
   std::span<const Index> ranking;  ///< The children from best to worst.
   /// For each child, the loss of its best parent.
-  std::span<const float> parent_losses;
+  std::span<const double> exact_parent_losses;
+  std::span<const float> parent_losses;  ///< Rounded to 32 bits.
 };
 
 }  // namespace brood

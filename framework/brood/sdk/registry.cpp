@@ -14,6 +14,10 @@ void Registry::add(Entry entry) {
   if (entry.name.empty() || !std::ranges::all_of(entry.name, plain))
     throw InputError(fmt::format("\"{}\" cannot name a {}: use letters, digits and underscores",
                                  entry.name, name_of(entry.kind)));
+  std::erase_if(entries_, [&](const Entry& other) {
+    return other.kind == entry.kind && other.name == entry.name && other.traits.yields_name &&
+           !other.user_code;
+  });
   for (const Entry& other : entries_)
     if (other.kind == entry.kind && other.name == entry.name)
       throw InputError(fmt::format(

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "brood/sdk/architecture.hpp"
 #include "brood/sdk/operator.hpp"
+#include "brood/sdk/optimizer.hpp"
 #include "brood/sdk/problem.hpp"
 #include "brood/sdk/trainer.hpp"
 #include "brood/sdk/traits.hpp"
@@ -39,7 +41,8 @@ class Registry {
   };
 
   /// Adds the struct T. Its kind follows from its main method: select, cross, mutate, survive, step
-  /// (a trainer), or dataset, loss or open (a problem). Throws InputError if the name is taken.
+  /// or tell (a trainer), dataset, loss or open (a problem), or layout (a network). Throws
+  /// InputError if the name is taken.
   template <class T>
   void add(std::string name, std::string summary) {
     if constexpr (requires { &T::select; })
@@ -52,13 +55,17 @@ class Registry {
       add_wrapped<T, detail::WrappedElitism<T>>("survive", std::move(name), std::move(summary));
     else if constexpr (requires { &T::step; })
       add_wrapped<T, detail::WrappedTrainer<T>>("step", std::move(name), std::move(summary));
+    else if constexpr (requires { &T::tell; })
+      add_wrapped<T, detail::WrappedOptimizer<T>>("tell", std::move(name), std::move(summary));
     else if constexpr (detail::is_problem<T>)
       add_wrapped<T, detail::WrappedProblem<T>>(problem_method<T>(), std::move(name),
                                                 std::move(summary));
+    else if constexpr (requires { &T::layout; })
+      add_wrapped<T, detail::WrappedArchitecture<T>>("layout", std::move(name), std::move(summary));
     else
       static_assert(detail::is_problem<T>,
                     "the struct needs one public method, neither overloaded nor a template, called "
-                    "select, cross, mutate, survive, step, dataset or loss");
+                    "select, cross, mutate, survive, step, tell, dataset, loss or layout");
   }
   void add(Entry entry);
 
@@ -88,6 +95,7 @@ class Registry {
   }
 
   template <class T, class Wrapper>
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): both are moved
   void add_wrapped(const char* method, std::string name, std::string summary) {
     const auto create = +[]() -> std::unique_ptr<Component> { return std::make_unique<Wrapper>(); };
     add({.kind = Wrapper::kind,

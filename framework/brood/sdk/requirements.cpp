@@ -18,7 +18,8 @@ void require_at_most(std::string_view owner, std::string_view parameter, std::si
 
 void require_rows(std::string_view owner, const Facts& facts) {
   if (facts.rows == 0)
-    throw Unsuited(fmt::format("{} needs rows of data, and this problem has only episodes", owner));
+    throw Unsuited(
+        fmt::format("{} needs rows of data, and this problem has only a fitness function", owner));
 }
 
 void require_gradient(std::string_view owner, const Facts& facts) {

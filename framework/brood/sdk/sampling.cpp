@@ -42,6 +42,7 @@ void proportional_weights(std::span<const float> losses, std::span<float> weight
   const bool all_negative =
       std::ranges::none_of(losses, [](float loss) { return loss >= 0 && std::isfinite(loss); });
   std::ranges::transform(losses, weights.begin(), [&](float loss) {
+    if (!std::isfinite(best)) return loss == best ? 1.0F : 0.0F;
     if (!std::isfinite(loss)) return 0.0F;
     if (best > 0) return best / loss;
     if (all_negative) return -loss;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 
@@ -34,9 +35,19 @@ inline void draw_places(std::span<Index> slots, std::size_t count, Random& rando
 /// the time grows with their square.
 void draw_distinct(std::span<Index> places, std::size_t count, Random& random);
 
+/// The first of sorted losses: all that are finite or, if the best is not, all that equal it. A
+/// selection that does arithmetic on losses draws from these alone.
+template <class Loss>
+std::span<const Loss> comparable_losses(std::span<const Loss> losses) {
+  const Loss best = losses.front();
+  return {losses.begin(), std::ranges::partition_point(losses, [best](Loss loss) {
+            return std::isfinite(best) ? std::isfinite(loss) : loss == best || std::isnan(best);
+          })};
+}
+
 /// Turns sorted losses into weights for fitness-proportional selection: 1 / loss if all are
 /// positive, and -loss if all are negative. Otherwise 1 / (1 + loss), or 1 - loss below zero.
-/// Broken individuals get 0.
+/// Only comparable_losses() get any weight.
 void proportional_weights(std::span<const float> losses, std::span<float> weights);
 
 // These two take weights of at least 0, and treat weights that are all 0 as equal.

@@ -28,9 +28,9 @@ void keep_best(const Population& parents, const Offspring& offspring, std::span<
   auto child = offspring.ranking.begin();
   for (Index& survivor : next) {
     while (parent < parents.size() && !may_stay(parent)) ++parent;
-    const bool parent_wins =
-        child == offspring.ranking.end() ||
-        (parent < parents.size() && better(parents.loss(parent), offspring.loss(*child)));
+    const bool parent_wins = child == offspring.ranking.end() ||
+                             (parent < parents.size() &&
+                              better(parents.exact_loss(parent), offspring.exact_loss(*child)));
     survivor = parent_wins ? parent++ : static_cast<Index>(parents.size()) + *child++;
   }
 }

@@ -7,9 +7,11 @@
 #include "brood/core/archive.hpp"
 #include "brood/sdk/component.hpp"
 #include "brood/sdk/evaluator.hpp"
+#include "brood/sdk/population.hpp"
 
 namespace brood {
 
+class Optimizer;
 class Registry;
 
 /// What a trainer works with.
@@ -56,24 +58,36 @@ class Trainer : public Component {
   /// Lists all that step() changes. To resume, the engine calls start() and then this.
   virtual void archive(Archive& archive) = 0;
   virtual Diagnostics diagnostics() = 0;
+  /// Optional: the individuals that it keeps, best first, for observers and for saving.
+  virtual Population current_population() = 0;
+  /// Null unless it asks and tells.
+  virtual Optimizer* optimizer() { return nullptr; }
 };
 
 namespace detail {
 
-template <class T>
-struct WrappedTrainer final : Wrapped<Trainer, T> {
+template <class Interface, class T>
+struct WrappedTrainerBase : Wrapped<Interface, T> {
   TrainerProfile profile([[maybe_unused]] const Facts& facts) const override {
     if constexpr (requires { &T::profile; }) return this->self.profile(facts);
     return {};
   }
-  void start(Session& session) override { this->self.start(session); }
-  void step(Session& session) override { this->self.step(session); }
   ConstGenes model() override { return this->self.model(); }
   void archive(Archive& archive) override { this->self.archive(archive); }
   Diagnostics diagnostics() override {
     if constexpr (requires { &T::diagnostics; }) return this->self.diagnostics();
     return {};
   }
+  Population current_population() override {
+    if constexpr (requires { &T::current_population; }) return this->self.current_population();
+    return {};
+  }
+};
+
+template <class T>
+struct WrappedTrainer final : WrappedTrainerBase<Trainer, T> {
+  void start(Session& session) override { this->self.start(session); }
+  void step(Session& session) override { this->self.step(session); }
 };
 
 }  // namespace detail

@@ -21,6 +21,9 @@ struct Traits {
   TrainerFamily family = TrainerFamily::other;
   /// The problem that `--data FILE` stands for. Its parameters are options of `brood train`.
   bool reads_data_option = false;
+  /// A user's component may take this built-in's name, and then stands in its place. Every new
+  /// built-in says so, since someone's plugin may have had that name first.
+  bool yields_name = false;
 };
 
 /// The address of a static constant that converts to Trait. An ordinary member or a method that
@@ -39,6 +42,8 @@ Traits traits_of() {
     traits.family = T::family;
   if constexpr (requires { requires TraitAddress<decltype(&T::reads_data_option), bool>; })
     traits.reads_data_option = T::reads_data_option;
+  if constexpr (requires { typename std::bool_constant<T::yields_name>; })
+    traits.yields_name = T::yields_name;
   return traits;
 }
 

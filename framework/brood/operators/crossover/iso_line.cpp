@@ -21,7 +21,7 @@ struct IsoLine {
   void cross(const Parents& parents, Genes child, Random& random) const {
     const float step = sigma_line * random.normal();
     weighted_sum(child, {{1 - step, parents[0]}, {step, parents[1]}});
-    random.add_normal(child, sigma_iso);
+    add_noise(parents, child, [&](Genes genes) { random.add_normal(genes, sigma_iso); });
   }
 };
 

@@ -39,7 +39,7 @@ struct Crowding {
     std::iota(next.begin(), next.end(), Index{0});
     for (const Index child : offspring.ranking) {
       const Index rival = rivals[child];
-      if (next[rival] == rival && !better(parents.loss(rival), offspring.loss(child)))
+      if (next[rival] == rival && !better(parents.exact_loss(rival), offspring.exact_loss(child)))
         next[rival] = first_child + child;
     }
 

@@ -51,11 +51,11 @@ struct Retest {
     const Evaluator& evaluator = generation.evaluator;
     std::size_t winner = 0;
     if (batches_change) {
-      const auto losses = scratch<Retest>(evaluator.affordable(candidates));
+      const auto losses = scratch<Retest, double>(evaluator.affordable(candidates));
       evaluator.for_each(losses.size(), evaluator.loss_cost(),
-                         [&](std::size_t k) { losses[k] = evaluator.loss(candidate(k)); });
+                         [&](std::size_t k) { losses[k] = evaluator.exact_loss(candidate(k)); });
       winner = std::ranges::min_element(losses, better) - losses.begin();
-    } else if (better(offspring.loss(offspring.ranking[0]), parents.loss(last))) {
+    } else if (better(offspring.exact_loss(offspring.ranking[0]), parents.exact_loss(last))) {
       winner = 1;
     }
     std::ranges::copy(candidate(winner), elite.begin());

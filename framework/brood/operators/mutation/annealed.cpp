@@ -28,7 +28,9 @@ struct Annealed {
     for (std::size_t k = 1; k < parents.size(); ++k)
       if (!crossed && parents.index(k) != parents.index(0)) return;
     const float progress = static_cast<float>(parents.generation.number - 1) / generations;
-    random.add_uniform(child, range * power(final_share, std::min(progress, 1.0F)), rate);
+    add_noise(parents, child, [&](Genes genes) {
+      random.add_uniform(genes, range * power(final_share, std::min(progress, 1.0F)), rate);
+    });
   }
 };
 

@@ -16,7 +16,9 @@ struct Cauchy {
     parameters.add("rate", rate, {0, 1}, "the chance that a gene changes");
   }
 
-  void mutate(Genes child, Random& random) const { random.add_cauchy(child, scale, rate); }
+  void mutate(const Parents& parents, Genes child, Random& random) const {
+    add_noise(parents, child, [&](Genes genes) { random.add_cauchy(genes, scale, rate); });
+  }
 };
 
 }  // namespace

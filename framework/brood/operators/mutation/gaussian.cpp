@@ -15,7 +15,9 @@ struct Gaussian {
     parameters.add("rate", rate, {0, 1}, "the chance that a gene changes");
   }
 
-  void mutate(Genes child, Random& random) const { random.add_normal(child, sigma, rate); }
+  void mutate(const Parents& parents, Genes child, Random& random) const {
+    add_noise(parents, child, [&](Genes genes) { random.add_normal(genes, sigma, rate); });
+  }
 };
 
 }  // namespace

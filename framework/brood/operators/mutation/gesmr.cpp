@@ -51,21 +51,25 @@ struct GroupElite {
   }
 
   void mutate(const Parents& parents, Genes child, Random& random) const {
-    random.add_normal(child, parents.generation.state[group_of(parents.child, parents.generation)]);
+    add_noise(parents, child, [&](Genes genes) {
+      random.add_normal(genes,
+                        parents.generation.state[group_of(parents.child, parents.generation)]);
+    });
   }
 
   void after(const Generation& generation, const Offspring& offspring, std::span<float> steps,
              Random& random) const {
-    const auto changes = scratch<GroupElite>(groups_in(generation));
+    const auto changes = scratch<GroupElite, double>(groups_in(generation));
     std::ranges::fill(changes, NAN);
     for (std::size_t child = 0; child < offspring.size(); ++child) {
-      float& lowest = changes[group_of(child, generation)];
-      lowest = std::min(lowest, offspring.loss(child) - offspring.parent_losses[child], better);
+      double& lowest = changes[group_of(child, generation)];
+      lowest = std::min(lowest, offspring.exact_loss(child) - offspring.exact_parent_losses[child],
+                        better);
     }
     const auto order = scratch<GroupElite, Index>(changes.size());
     rank_losses(changes, order);
 
-    const auto ranked = changes;  // its memory is free now
+    const auto ranked = scratch<GroupElite>(order.size());
     for (std::size_t k = 0; k < order.size(); ++k) ranked[k] = steps[order[k]];
     const auto breeders = static_cast<std::size_t>(std::max(1.0F, fraction * order.size()));
     steps[0] = ranked[0];

@@ -24,11 +24,11 @@ struct GradientStep {
   Needs needs(const Facts&) const { return {.extra_calls = 3.0 * steps * rate}; }
 
   void mutate(const Parents& parents, Genes child, Random& random) const {
-    random.add_normal(child, sigma);
+    add_noise(parents, child, [&](Genes genes) { random.add_normal(genes, sigma); });
     if (!random.chance(rate)) return;
     const Genes gradient = scratch<GradientStep>(child.size());
     for (std::size_t step = 0; step < steps; ++step) {
-      if (std::isnan(parents.generation.evaluator.gradient(child, gradient))) return;
+      if (!std::isfinite(parents.generation.evaluator.gradient(child, gradient))) return;
       weighted_sum(child, {{1, child}, {-learning_rate, gradient}});
     }
   }

@@ -33,11 +33,13 @@ struct NeuronMutation {
     std::array<Index, most_neurons> storage;
     const auto chosen = std::span(storage).first(std::min(count, layout.neurons()));
     draw_distinct(chosen, layout.neurons(), random);
-    for (std::size_t neuron : chosen) {
-      auto layer = layout.layers.begin();
-      for (; neuron >= layer->neurons; ++layer) neuron -= layer->neurons;
-      add_laplace(layer->neuron(child, neuron), random);
-    }
+    add_noise(parents, child, [&](Genes genes) {
+      for (std::size_t neuron : chosen) {
+        auto layer = layout.layers.begin();
+        for (; neuron >= layer->neurons; ++layer) neuron -= layer->neurons;
+        add_laplace(layer->neuron(genes, neuron), random);
+      }
+    });
   }
 };
 

@@ -23,14 +23,15 @@ struct OneFifth {
   void start(const Facts&, std::span<float> step, std::span<float>) const { step[0] = sigma; }
 
   void mutate(const Parents& parents, Genes child, Random& random) const {
-    random.add_normal(child, parents.generation.state[0]);
+    add_noise(parents, child,
+              [&](Genes genes) { random.add_normal(genes, parents.generation.state[0]); });
   }
 
   void after(const Generation&, const Offspring& offspring, std::span<float> step, Random&) const {
     std::size_t successes = 0;
     for (std::size_t child = 0; child < offspring.size(); ++child)
-      successes +=
-          static_cast<std::size_t>(offspring.loss(child) <= offspring.parent_losses[child]);
+      successes += static_cast<std::size_t>(offspring.exact_loss(child) <=
+                                            offspring.exact_parent_losses[child]);
     const float share = static_cast<float>(successes) / static_cast<float>(offspring.size());
     step[0] = scaled_step(step[0], factor, (share - target) / (1 - target));
   }

@@ -43,9 +43,11 @@ struct Probing {
   static void mutate(const Parents& parents, Genes child, Random& random) {
     const Generation& generation = parents.generation;
     const float size = generation.state[0] * (is_wide(generation, parents.child) ? 1.3F : 1 / 1.3F);
-    for (const Layer& layer : generation.layout.layers)
-      random.add_uniform(layer.genes(child),
-                         size * std::sqrt(3 / static_cast<float>(layer.neuron_size())));
+    add_noise(parents, child, [&](Genes genes) {
+      for (const Layer& layer : generation.layout.layers)
+        random.add_uniform(layer.genes(genes),
+                           size * std::sqrt(3 / static_cast<float>(layer.neuron_size())));
+    });
   }
 
   void after(const Generation& generation, const Offspring& offspring, std::span<float> state,
@@ -70,7 +72,7 @@ struct Probing {
   static float lone_error(const Generation& generation, const Offspring& offspring) {
     const Facts& facts = generation.evaluator.facts();
     if (facts.noisy || generation.evaluator.batch_size() < facts.rows) return 0;
-    return better(offspring.parent_losses[0], offspring.loss(0)) ? -0.2F : 0.8F;
+    return better(offspring.exact_parent_losses[0], offspring.exact_loss(0)) ? -0.2F : 0.8F;
   }
 };
 

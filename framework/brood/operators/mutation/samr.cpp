@@ -24,7 +24,7 @@ struct SelfAdaptive {
   void mutate(const Parents& parents, Genes child, Random& random) const {
     float& step = parents.child_state[0];
     step = scaled_step(step, tau, random.uniform(-1, 1));
-    random.add_normal(child, step);
+    add_noise(parents, child, [&](Genes genes) { random.add_normal(genes, step); });
   }
 };
 

@@ -15,7 +15,9 @@ struct UniformMutation {
     parameters.add("range", range, {0, 1000}, "the largest change, either way");
   }
 
-  void mutate(Genes child, Random& random) const { random.add_uniform(child, range, rate); }
+  void mutate(const Parents& parents, Genes child, Random& random) const {
+    add_noise(parents, child, [&](Genes genes) { random.add_uniform(genes, range, rate); });
+  }
 };
 
 }  // namespace

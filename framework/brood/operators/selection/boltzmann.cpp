@@ -21,22 +21,20 @@ struct Boltzmann {
                    "measure the temperature in gaps from the best loss to the median");
   }
 
-  static float gap(std::span<const float> losses) {
-    for (const float loss : losses.subspan(losses.size() / 2))
+  static double gap(std::span<const double> losses) {
+    for (const double loss : losses.subspan(losses.size() / 2))
       if (loss > losses.front()) return loss - losses.front();
     return 1;
   }
 
   void select(const Generation& generation, std::span<Index> slots, Random& random) const {
-    const auto all = generation.population.losses();
-    const std::span losses(all.begin(), std::ranges::partition_point(
-                                            all, [](float loss) { return std::isfinite(loss); }));
-    if (losses.empty()) return draw_places(slots, all.size(), random);
+    const auto losses = comparable_losses(generation.population.exact_losses());
+    if (!std::isfinite(losses.front())) return draw_places(slots, losses.size(), random);
 
     const auto weights = scratch<Boltzmann>(losses.size());
-    const double slope = 1 / (double{temperature} * (relative ? gap(losses) : 1));
+    const double slope = 1 / (temperature * (relative ? gap(losses) : 1));
     for (std::size_t i = 0; i < losses.size(); ++i)
-      weights[i] = static_cast<float>(std::max((double{losses[0]} - losses[i]) * slope, -87.0));
+      weights[i] = static_cast<float>(std::max((losses[0] - losses[i]) * slope, -87.0));
     exponentiate(weights);
     spin_wheel(weights, slots, random);
   }

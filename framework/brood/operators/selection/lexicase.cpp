@@ -191,9 +191,8 @@ struct Lexicase {
 
   void select(const Generation& generation, std::span<Index> slots, Random& random) const {
     const Population& population = generation.population;
-    const auto sound = static_cast<std::size_t>(
-        std::ranges::count_if(population.losses(), [](float loss) { return std::isfinite(loss); }));
-    if (sound == 0) return draw_places(slots, population.size(), random);
+    const std::size_t sound = comparable_losses(population.exact_losses()).size();
+    if (!std::isfinite(population.loss(0))) return draw_places(slots, sound, random);
 
     const Passes passes{sound, population.cases(0).size()};
     generation.evaluator.for_each(

@@ -20,6 +20,7 @@ class Control final : public Problem {
     parameters.add("episodes", episodes_, {1, 1e6, true}, "episodes in a fitness call");
   }
   void prepare(const Facts&) override {}
+  int revision() const override { return 2; }
 
   Facts facts() const override {
     // Nearly all of a search's episodes end long before a limit that is higher than this.
@@ -31,7 +32,9 @@ class Control final : public Problem {
             .episodes = episodes_,
             .steps = std::min(rules_.step_limit, longest_usual_episode),
             .noisy = noisy_,
-            .has_validation = noisy_};
+            .has_validation = noisy_,
+            .test_episodes = held_out_episodes,
+            .has_criterion = true};
   }
 
   void network(NetworkSettings& settings) const override {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <numeric>
 
 #include "brood/data/encoding.hpp"
@@ -26,49 +25,57 @@ struct Starts {
   }
 };
 
-class ControlTask : public Task {
+class ControlTask final : public Task {
  public:
   ControlTask(const Environment& environment, std::size_t episodes, const NetworkSettings& network,
               std::uint64_t seed)
       : Task(network.layout(environment.rules.observations.size(), environment.rules.outputs(),
                             environment.rules.output())),
         environment_(environment),
-        seed_(seed) {
-    constexpr std::size_t held_out = 100;
-    const auto of = [&](Split split) -> Starts& { return splits_[static_cast<int>(split)]; };
-    of(Split::train).draw(environment.rules, episodes, {seed, Purpose::batch});
-    of(Split::validation).draw(environment.rules, held_out, {seed, Purpose::validation});
-    of(Split::test).draw(environment.rules, held_out, {seed, Purpose::test});
-    batch_ = of(Split::train);
+        seed_(seed),
+        episodes_(episodes),
+        noisy_(starts_at_random(environment.rules)) {
+    draw_batch(episodes, 0);
   }
 
-  bool has(Split) const override { return true; }
-  std::optional<Criterion> criterion() const override { return Criterion{Split::validation}; }
+  /// With one fixed start a network has one score, and nothing can beat a solution.
+  bool has(Split split) const override { return noisy_ || split == Split::train; }
+  std::optional<Criterion> criterion() const override {
+    return noisy_ ? Criterion{Split::validation} : Criterion{.ends_run = true};
+  }
 
-  Score score(ConstGenes genes, Split split) const override {
-    return score_of(play(genes, splits_[static_cast<int>(split)], {}));
+  Score score_sample(ConstGenes genes, Split split, std::size_t episodes) const override {
+    constexpr std::array purposes{Purpose::batch, Purpose::validation, Purpose::test};
+    Starts starts;
+    starts.draw(environment_.rules, split == Split::train ? episodes_ : episodes,
+                {seed_, purposes[static_cast<int>(split)]});
+    Score score{.loss = play(genes, starts, {}), .episodes = starts.episodes};
+    derive(score);
+    return score;
+  }
+
+  void derive(Score& score) const override {
+    score.mean_return = 0 - score.loss;
+    score.solved = -score.loss >= environment_.rules.threshold;
   }
 
   void draw_batch(std::size_t size, std::uint64_t number) override {
     batch_.draw(environment_.rules, size, {seed_, Purpose::batch, number});
   }
 
-  float loss(ConstGenes genes, std::span<float> cases) const override {
-    const auto result = static_cast<float>(play(genes, batch_, cases));
-    remember(genes, result);
-    return result;
-  }
-
   void losses(std::span<LossRequest> requests) const override {
-    if (!gains_from_group(requests.size())) return Task::losses(requests);
+    if (!gains_from_group(requests.size())) {
+      for (LossRequest& each : requests)
+        each.exact_loss = finite_or_nan(static_cast<float>(play(each.genes, batch_, each.cases)));
+      return;
+    }
     const std::size_t episodes = batch_.episodes;
     const auto returns = scratch<ControlTask>(requests.size() * episodes);
     environment_.play_side_by_side(layout(), requests, batch_.values.data(), returns);
     for (std::size_t n = 0; n < requests.size(); ++n) {
       const auto cases = returns.subspan(n * episodes, episodes);
-      requests[n].loss = static_cast<float>(to_losses(cases));
+      requests[n].exact_loss = finite_or_nan(static_cast<float>(to_losses(cases)));
       std::copy_n(cases.begin(), requests[n].cases.size(), requests[n].cases.begin());
-      remember(requests[n].genes, requests[n].loss);
     }
   }
 
@@ -96,15 +103,7 @@ class ControlTask : public Task {
     return encoding_to_json(result);
   }
 
- protected:
-  Score score_of(double loss) const {
-    return {.loss = loss, .mean_return = 0 - loss, .solved = -loss >= environment_.rules.threshold};
-  }
-
  private:
-  /// Is told every loss on the batch.
-  virtual void remember(ConstGenes, float /*loss*/) const {}
-
   double play(ConstGenes genes, const Starts& starts, std::span<float> cases) const {
     if (cases.empty()) cases = scratch<ControlTask>(starts.episodes);
     environment_.play(layout(), genes.data(), starts.values.data(), cases);
@@ -119,49 +118,9 @@ class ControlTask : public Task {
 
   const Environment& environment_;
   std::uint64_t seed_;
-  std::array<Starts, 3> splits_;
+  std::size_t episodes_;
+  bool noisy_;
   Starts batch_;
-};
-
-/// With one fixed start a network has one score. The run asks for the best one's again and again,
-/// so the last few long episodes are remembered. A trainer's own calls are always played.
-class FixedStartTask final : public ControlTask {
- public:
-  using ControlTask::ControlTask;
-
-  bool has(Split split) const override { return split == Split::train; }
-  std::optional<Criterion> criterion() const override { return Criterion{.ends_run = true}; }
-
-  Score score(ConstGenes genes, Split) const override {
-    const std::optional<float> known = recall(genes);
-    return score_of(known ? *known : loss(genes, {}));
-  }
-
- private:
-  struct Played {
-    std::vector<float> genes;
-    float loss = 0;
-  };
-
-  std::optional<float> recall(ConstGenes genes) const {
-    const std::lock_guard lock(mutex_);
-    for (const Played& played : memory_)
-      if (std::ranges::equal(played.genes, genes)) return played.loss;
-    return std::nullopt;
-  }
-
-  /// Takes the place of the shortest episode.
-  void remember(ConstGenes genes, float result) const override {
-    constexpr float long_episode = 1000;
-    if (!(-result >= long_episode)) return;
-    const std::lock_guard lock(mutex_);
-    Played& shortest = *std::ranges::max_element(memory_, {}, &Played::loss);
-    shortest.genes.assign(genes.begin(), genes.end());
-    shortest.loss = result;
-  }
-
-  mutable std::mutex mutex_;
-  mutable std::array<Played, 16> memory_;
 };
 
 }  // namespace
@@ -172,9 +131,7 @@ bool starts_at_random(const Rules& rules) {
 
 std::shared_ptr<Task> make_control_task(const Environment& environment, std::size_t episodes,
                                         const NetworkSettings& network, std::uint64_t seed) {
-  if (starts_at_random(environment.rules))
-    return std::make_shared<ControlTask>(environment, episodes, network, seed);
-  return std::make_shared<FixedStartTask>(environment, episodes, network, seed);
+  return std::make_shared<ControlTask>(environment, episodes, network, seed);
 }
 
 }  // namespace brood

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "brood/run/account.hpp"
+#include "brood/run/describe.hpp"
 #include "brood/store/plain_text.hpp"
 #include "brood/sweep/experiment/toml.hpp"
 #include "brood/system/files.hpp"
@@ -136,7 +136,7 @@ void Scheduler::decide(const std::function<bool(const std::string&)>& settled) {
 
 std::string Scheduler::describe_problems() const {
   std::string text;
-  for (const auto& [number, problem] : context_.problems) text += description_of(*problem);
+  for (const auto& [number, problem] : context_.problems) text += brood::describe(*problem);
   return text;
 }
 

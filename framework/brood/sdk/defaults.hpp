@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+
+#include "brood/sdk/facts.hpp"
+
+namespace brood {
+
+/// The kinds of problem that want different settings.
+enum class Regime {
+  exact_fit,     ///< Training rows alone.
+  generalising,  ///< Rows, with validation rows to choose the model.
+  episodic,      ///< A noisy fitness: episodes that start at random.
+  function       ///< A fitness that never varies, of a network or of a plain vector.
+};
+
+/// What every trainer without gradients, and every operator, takes its defaults from. So a
+/// comparison of defaults is on the same batches, with the same restarts and at the same scale.
+struct Defaults {
+  Regime regime = Regime::function;
+  std::size_t batch = 0;  ///< Rows or episodes in a fitness call; 0 for all, or the problem's.
+  bool restarts = false;  ///< Whether a search that is stuck starts afresh.
+  /// A factor on every step size: 1 for a network, half the width of a plain vector's bounds, and a
+  /// tenth of that from a saved model.
+  float scale = 1;
+
+  /// The standard deviation of a good mutation of every gene, with `scale` applied.
+  float gene_noise = 0;
+  /// The same as a change of one neuron's sum, to which each of its weights adds a share.
+  float neuron_noise = 0;
+  float rank_gap = 0;  ///< See the mutation `probing`.
+
+  // The GA's; see EvolutionSettings.
+  std::size_t population = 0;
+  float momentum = 0;
+  float step = 1;
+  float step_decay = 0;
+  float weight_decay = 0;
+  float average = 0;
+};
+
+Defaults defaults_for(const Facts& facts);
+
+/// To two significant digits, so that people can read a default.
+float two_digits(double value);
+
+}  // namespace brood

@@ -1,0 +1,144 @@
+#include "brood/trainers/genetic/pool.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "brood/core/vectors.hpp"
+
+namespace brood {
+namespace {
+
+/// Only a hint: it spares a large population most of its page faults and address misses.
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+Pool::Pool(std::size_t members, std::size_t children, RowShape shape)
+    : members_(members),
+      shape_(shape),
+      stride_(round_up_to_line(shape.genes + shape.state + shape.cases)) {
+  const std::size_t places = members + children;
+
+  memory_.reset(LineAllocator<float>().allocate(places * stride_));
+  prefer_huge_pages(memory_.get(), places * stride_ * sizeof(float));
+  for (std::size_t place = 0; place < places; ++place)
+    rows_.push_back(memory_.get() + place * stride_);
+  spare_rows_.resize(places);
+  losses_.resize(places);
+  spare_losses_.resize(places);
+  rounded_losses_.resize(places);
+  ages_.resize(places);
+  spare_ages_.resize(places);
+  order_.resize(members);
+  kept_.resize(places);
+}
+
+PopulationStorage Pool::storage(std::size_t first, std::size_t count) const {
+  return {.rows = std::span(rows_).subspan(first, count),
+          .exact_losses = std::span(losses_).subspan(first, count),
+          .losses = std::span(rounded_losses_).subspan(first, count),
+          .ages = std::span(ages_).subspan(first, count),
+          .genes = shape_.genes,
+          .cases_offset = shape_.genes + shape_.state,
+          .cases = shape_.cases};
+}
+
+void Pool::arrange(std::span<const Index> order) {
+  const auto move = [order](auto& values, auto& spare) {
+    for (std::size_t i = 0; i < order.size(); ++i) spare[i] = values[order[i]];
+    std::copy_n(spare.begin(), order.size(), values.begin());
+  };
+  move(rows_, spare_rows_);
+  move(losses_, spare_losses_);
+  move(ages_, spare_ages_);
+  std::copy_n(losses_.begin(), order.size(), rounded_losses_.begin());
+}
+
+/// Children get the free rows in address order, so that each thread writes near where it last did.
+void Pool::free_other_rows() {
+  std::ranges::fill(kept_, 0);
+  const std::size_t stride = stride_;
+  float* row = memory_.get();
+  for (const float* member : std::span(rows_).first(members_))
+    kept_[static_cast<std::size_t>(member - row) / stride] = 1;
+  auto is_kept = kept_.begin();
+  for (auto child = rows_.begin() + members_; child != rows_.end(); row += stride) {
+    *child = row;
+    child += 1 - *is_kept++;
+  }
+}
+
+/// A core that has read a parent keeps a copy, which holds up the row's next writer.
+#ifdef __x86_64__
+__attribute__((target("prfchw")))
+#endif
+void Pool::prefetch(std::size_t place) const {
+  constexpr std::size_t most = 4096;  // further on, the processor does this by itself
+  const float* row = rows_[place];
+  for (std::size_t at = 0; at < std::min(most, shape_.genes); at += line_floats)
+    __builtin_prefetch(row + at, 1);
+}
+
+void Pool::reset_ages() { std::ranges::fill(ages_, 0); }
+
+std::span<const Index> Pool::sort_members(std::size_t count) {
+  const std::span order(order_.data(), count);
+  rank_losses(std::span(losses_).first(count), order);
+  arrange(order);
+  return order;
+}
+
+bool Pool::keep(std::span<const Index> places, std::span<const Index> ranking) {
+  std::ranges::fill(kept_, 0);
+  for (const Index place : places) {
+    if (place >= kept_.size() || kept_[place] != 0) return false;
+    kept_[place] = 1;
+  }
+  for (std::uint32_t& age : std::span(ages_).first(members_)) ++age;
+  std::ranges::fill(std::span(ages_).subspan(members_), 0);
+
+  // Elitisms mostly list survivors by loss, or parents and then children by place. Both save a
+  // sort.
+  const auto in_order = [&](std::span<const Index> some) {
+    return std::ranges::is_sorted(some, better, [&](Index place) { return losses_[place]; });
+  };
+  const std::span parents(
+      places.begin(), std::ranges::find_if(places, [&](Index place) { return place >= members_; }));
+  const bool sorted = in_order(places);
+  const bool merges =
+      !sorted && !ranking.empty() && std::ranges::is_sorted(places) && in_order(parents);
+  arrange(merges ? merge(parents, ranking) : places);
+  free_other_rows();
+  if (!sorted && !merges) sort_members(members_);
+  return true;
+}
+
+std::span<const Index> Pool::merge(std::span<const Index> parents, std::span<const Index> ranking) {
+  auto parent = parents.begin();
+  auto next = order_.begin();
+  for (const Index child : ranking) {
+    const Index place = members_ + child;
+    if (kept_[place] == 0) continue;
+    while (parent != parents.end() && !better(losses_[place], losses_[*parent]))
+      *next++ = *parent++;
+    *next++ = place;
+  }
+  std::copy(parent, parents.end(), next);
+  return order_;
+}
+
+void Pool::archive(Archive& archive) {
+  for (std::size_t place = 0; place < members_; ++place) {
+    archive(losses_[place], ages_[place]);
+    set_loss(place, losses_[place]);
+    archive.floats({rows_[place], shape_.genes + shape_.state + shape_.cases});
+  }
+}
+
+}  // namespace brood
