@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr const char* usage =
     R"(Usage: brood train (--problem SPEC | --data FILE | --config FILE) [OPTIONS]
 
-Trains one network. A SPEC is a name, or name:key=value,key=value. An interrupted run continues,
+Trains one network, or searches a plain vector. A SPEC is a name, or name:key=value,key=value. An interrupted run continues,
 bit for bit, when the same command is given again.
 
   brood train --problem multiplication
@@ -106,7 +106,8 @@ void deliver(const Plan& plan, const Outcome& outcome, const std::string& out, b
   try {
     if (ok && !out.empty()) {
       guard.with_output([&] {  // The file may be /dev/stdout.
-        save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
+        save_model(out, outcome.layout, outcome.weights, outcome.encoding, outcome.record,
+                   {outcome.population, outcome.population_losses});
       });
       remove_partial_writes(out);
       release_checkpoint(checkpoint);
@@ -148,7 +149,9 @@ int train(const Arguments& arguments) {
        "repeat the run that a record's config describes")                                      //
       ("allow-changes", "with --config: run although its data or its plugins have changed")    //
       ("out", po::value(&out)->value_name("MODEL"), "save the model, for predict and export")  //
-      ("json", "print the run's record instead of a summary")                                  //
+      ("keep-population", po::bool_switch(&how.keep_population),
+       "with --out: save the last population too, for --from")  //
+      ("json", "print the run's record instead of a summary")   //
       ("checkpoint", po::value<std::string>()->value_name("FILE"),
        "keep the run's state here, also at its end, so that a larger budget continues it (default: "
        "brood-ID.checkpoint, here, until the run ends)")  //
@@ -172,6 +175,10 @@ int train(const Arguments& arguments) {
   const PluginGuard guard(plugin_paths(given));
   const Registry registry = registry_with_plugins(given);
   const Plan plan = plan_of(registry, request, config);
+
+  if (how.keep_population && out.empty()) throw InputError("--keep-population goes with --out");
+  if (how.keep_population && plan.profile.population == 0)
+    throw InputError("--keep-population: " + plan.trainer.name + " keeps no population");
 
   how.checkpoint = given.count("checkpoint") != 0 ? given["checkpoint"].as<std::string>()
                                                   : "brood-" + plan.trial_id(seed) + ".checkpoint";

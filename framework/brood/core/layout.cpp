@@ -46,6 +46,8 @@ void NetworkSettings::declare(Parameters& parameters) {
   parameters.add_choice("init", init, {"uniform", "xavier", "he"}, "how first weights are drawn");
   parameters.add("init_range", init_range, {1e-6, 1000, true},
                  "the bound of uniform weights, or a factor on Xavier's and He's bounds");
+  parameters.add_file("from", from, "start from this saved model, with its network and encoding")
+      .neutral = std::string();
 }
 
 }  // namespace brood

@@ -145,6 +145,10 @@ Model model_from_json(const Json& document) {
   Model model =
       document.contains("genes") ? vector_from_json(document) : network_from_json(document);
   if (document.contains("population")) add_population(model, document["population"]);
+  for (const char* place : {"/record/seed", "/record/data/split_seed"})
+    if (const Json::json_pointer seed(place);
+        document.contains(seed) && document[seed].is_number_unsigned())
+      model.split_seed = document[seed];
   return model;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +27,7 @@ struct Model {
   std::vector<float> weights;
   Encoding encoding;  ///< Empty for a plain vector.
   SavedPopulation population{};
+  std::optional<std::uint64_t> split_seed{};  ///< The seed that split its rows, if it had any.
 
   /// As Dataset::encoding holds it.
   std::string encoding_json() const { return layout.is_network ? encoding_to_json(encoding) : ""; }

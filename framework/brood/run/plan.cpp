@@ -148,19 +148,23 @@ void check_facts(const Facts& facts, const std::string& title) {
           title, metric.name));
 }
 
-/// Sets the plan's network and its number of weights, and returns the config's `network`.
+/// Sets the plan's network, and returns the config's `network`.
 Json plan_network(Plan& plan, const Spec& preset, const Spec& own, bool calls_forward) {
   NetworkSettings& network = plan.network;
   if (plan.facts.is_vector()) {
     for (const Setting& setting : own.settings)
-      throw Unsuited(fmt::format("{} is a plain vector, so it has no network for {} to set",
-                                 plan.problem->title, setting.key),
-                     "network." + setting.key);
-    plan.facts.weights = plan.facts.bounds.size();
-    return nullptr;
+      if (setting.key != "from")
+        throw Unsuited(fmt::format("{} is a plain vector, so it has no network for {} to set",
+                                   plan.problem->title, setting.key),
+                       "network." + setting.key);
+    fill(network, own, "network");
+    return plan.start ? Json{{"from", network.from}} : Json();
   }
   plan.problem->network(network);
-  Json config = fill(network, under("network", [&] { return overlay(preset, own); }), "network");
+  fill(network, preset, "network");
+  if (plan.start) plan.start->suggest(network);
+  Json config = fill(network, own, "network");
+  if (!plan.start) config.erase("from");
   under("network.network", [&] {
     Spec resolved;
     network.architecture =
@@ -178,7 +182,6 @@ Json plan_network(Plan& plan, const Spec& preset, const Spec& own, bool calls_fo
   });
   network.inputs = plan.facts.inputs;
   network.outputs = plan.facts.outputs;
-  plan.facts.weights = layout_of(network, plan.facts).size();
   return config;
 }
 
@@ -233,7 +236,8 @@ Json identify(Identifier& identifier, const std::string& key, Settings settings,
               const Json& values) {
   Parameters parameters;
   settings.declare(parameters);
-  return under(key, [&] { return identifier.settings(key, parameters, values); });
+  return under(
+      key, [&] { return identifier.settings(key, parameters, values, /*read_by_trials=*/false); });
 }
 
 }  // namespace
@@ -267,6 +271,17 @@ std::shared_ptr<const Planner::Loaded> Planner::load(const Spec& problem,
   return kept = std::make_shared<const Loaded>(std::move(loaded));
 }
 
+std::shared_ptr<const Start> Planner::load_start(const Spec& network) {
+  const Value* from = network.find("from");
+  if (from == nullptr || to_text(*from).empty()) return nullptr;
+  files_.copy_if_pipe(to_text(*from));
+  const std::shared_ptr<const InputFile> file = files_.get(to_text(*from));
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Start>& kept = starts_[file->hash()];
+  if (!kept) kept = std::make_shared<const Start>(Start::load(file->path()));
+  return kept;
+}
+
 Plan Planner::plan(const Json& request) {
   check_keys(request);
   const Json preset = preset_request(request);
@@ -275,18 +290,26 @@ Plan Planner::plan(const Json& request) {
     return under(key, [&] { return overlay(section(preset, key), own); });
   };
 
+  const std::shared_ptr<const Start> start =
+      under("network.from", [&] { return load_start(section(request, "network")); });
   const Spec problem = section(request, "problem");
-  const std::shared_ptr<const Loaded> loaded = under("problem", [&] { return load(problem, ""); });
+  const std::shared_ptr<const Loaded> loaded =
+      under("problem", [&] { return load(problem, start ? start->encoding : ""); });
   Plan plan{.problem_identity = loaded->identity,
             .request = request,
             .sources = loaded->sources,
             .registry = &registry_,
             .problem = loaded->problem,
-            .facts = loaded->facts};
+            .facts = loaded->facts,
+            .start = start};
 
   const Json network = plan_network(plan, section(preset, "network"), section(request, "network"),
                                     registry_.find(Kind::problem, problem.name).method == "loss");
   if (!network.is_null()) plan.config["network"] = network;
+  const Layout layout = layout_of(plan.network, plan.facts);
+  plan.facts.weights = layout.size();
+  plan.facts.warm_start = start != nullptr;
+  if (start) start->require_fit(layout, plan.network.from);
 
   Spec trainer = merged("trainer");
   if (trainer.name.empty()) trainer.name = "ga";

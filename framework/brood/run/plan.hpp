@@ -11,17 +11,10 @@
 #include "brood/core/json.hpp"
 #include "brood/run/budget.hpp"
 #include "brood/run/identity.hpp"
+#include "brood/run/start.hpp"
 #include "brood/sdk/registry.hpp"
 
 namespace brood {
-
-/// The saved model that a run starts from.
-struct Start {
-  /// Its weights, and then any population that was saved with it.
-  std::vector<std::vector<float>> genomes;
-  /// The seed of its split. Another would put rows that it was trained on among the test rows.
-  std::optional<std::uint64_t> split_seed;
-};
 
 /// One configuration on one problem, checked and with every default filled in: all of a trial but
 /// its seed.
@@ -55,7 +48,7 @@ struct Plan {
   std::string search_id(std::uint64_t seed) const;
   /// The seed that draws the problem's data.
   std::uint64_t data_seed(std::uint64_t seed) const {
-    return start ? start->split_seed.value_or(seed) : seed;
+    return start && facts.rows > 0 ? start->split_seed.value_or(seed) : seed;
   }
   /// Roughly what a run takes, from its sizes alone.
   double estimated_bytes() const;
@@ -84,11 +77,14 @@ class Planner {
  private:
   struct Loaded;
   std::shared_ptr<const Loaded> load(const Spec& problem, const std::string& saved_encoding);
+  /// Null if the settings name no saved model.
+  std::shared_ptr<const Start> load_start(const Spec& network);
 
   const Registry& registry_;
   InputFiles files_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const Loaded>> problems_;
+  std::map<std::string, std::shared_ptr<const Start>> starts_;  ///< By the file's hash.
 };
 
 /// The `brood train ...` line that gives this plan, quoted for a POSIX shell.

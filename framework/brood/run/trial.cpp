@@ -89,6 +89,7 @@ void Trial::begin_iteration() {
     ++session_.iteration;
   } else if (plan_.start) {
     evaluator_.start_from(plan_.start->genomes);
+    plan_.start->require_fit(task_->layout(), plan_.network.from);
     if (!plan_.facts.scored_by_caller) selector_.start_from(plan_.start->genomes.front());
   }
 }
@@ -96,8 +97,8 @@ void Trial::begin_iteration() {
 void Trial::end_iteration() {
   within_iteration_ = false;
   evaluator_.start_from({});
-  heartbeat();
   const double spent = evaluator_.spent();
+  if (spent > 0) heartbeat();
   if (spent == spent_before_ && session_.iteration > 0 && plan_.budget.iterations() == 0)
     throw Failure(trainer_->title + ": a step spent no evaluations, so the run would never end");
   largest_iteration_ = std::max(largest_iteration_, spent - spent_before_);

@@ -34,7 +34,7 @@ records::Scores scores_of(const Score& score, const Facts& facts) {
     add(facts.metrics[k].name, score.metrics[k],
         role == UserMetric::descriptor         ? Direction::none
         : role == UserMetric::higher_is_better ? Direction::higher
-                                            : Direction::lower);
+                                               : Direction::lower);
   }
   return scores;
 }
@@ -84,8 +84,11 @@ Outcome Trial::finish() {
   record.improved = selector_.improved();
   record.fingerprint = hash_bytes({reinterpret_cast<const char*>(outcome.weights.data()),
                                    outcome.weights.size() * sizeof(float)});
-  if (const std::uint64_t seed = plan_.data_seed(session_.seed); record.data && seed != record.seed)
+  if (const std::uint64_t seed = plan_.data_seed(session_.seed); seed != record.seed) {
+    if (!record.data) record.data.emplace();
+    record.data->resampled = false;
     record.data->other["split_seed"] = seed;
+  }
   if (plan_.budget.seconds > 0 || !reached_its_end) {  // the config must repeat the run anywhere
     const bool whole = record.evaluations == std::floor(record.evaluations);
     Spec& budget = record.config.budget;

@@ -39,7 +39,7 @@ struct Facts {
   std::size_t batch = 0;       ///< For operators: rows or episodes in one fitness call.
 
   // A problem may also state these.
-  std::optional<double> goal{};    ///< It is solved at this loss or a lower one.
+  std::optional<double> goal{};       ///< It is solved at this loss or a lower one.
   std::vector<UserMetric> metrics{};  ///< What its `loss` writes to its last argument, in order.
   /// With `noisy`: the test episodes. With 0 there are 100, or fewer after a short run.
   std::size_t test_episodes = 0;
