@@ -11,6 +11,8 @@
 #SBATCH --open-mode=append
 set -u
 
+# When the job is cancelled, Open MPI would kill the ranks after 1 s, in mid-generation.
+export OMPI_MCA_odls_base_sigkill_timeout=28
 # A rank has a thread for each CPU of its task, so it must not be bound to one core.
 mpirun -n "$SLURM_NTASKS" --bind-to none "${BROOD:-brood}" sweep "$@" &
 sweep=$!
