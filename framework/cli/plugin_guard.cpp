@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,9 +18,16 @@
 namespace brood::cli {
 namespace {
 
-std::atomic<bool> guarding = false;
+std::atomic<pid_t> guarded_process = 0;
 std::string suspects;
 std::array<struct sigaction, NSIG> earlier_actions;
+
+/// Not in a process that a plugin has forked.
+bool guarding() { return guarded_process == getpid(); }
+
+[[noreturn]] void end_process(int status) {
+  while (true) syscall(SYS_exit_group, status);
+}
 
 /// It runs in a signal handler, so it makes system calls only.
 [[noreturn]] void fail(std::string_view event) {
@@ -27,17 +35,15 @@ std::array<struct sigaction, NSIG> earlier_actions;
   const std::string_view place = context != nullptr ? *context : suspects;
   for (const std::string_view text : std::array<std::string_view, 3>{event, place, "\n"})
     if (write(STDERR_FILENO, text.data(), text.size()) < 0) break;
-  _exit(exit_failed);
+  end_process(exit_failed);
 }
 
 void on_exit_call() {
-  if (!guarding) return;
-  std::fflush(stdout);
-  fail("brood: exit() was called before the work was done ");
+  if (guarding()) fail("brood: exit() was called before the work was done ");
 }
 
 void on_crash(int signal) {
-  if (guarding && (CrashContext::current() != nullptr || !suspects.empty()))
+  if (guarding() && (CrashContext::current() != nullptr || !suspects.empty()))
     fail("brood: crashed ");
   sigaction(signal, &earlier_actions[signal], nullptr);
   std::raise(signal);
@@ -57,7 +63,7 @@ PluginGuard::PluginGuard(const std::vector<std::string>& plugins)
   point_output_at(STDERR_FILENO);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // What a plugin prints before it crashes is kept.
   if (!plugins.empty()) suspects = fmt::format("with the plugin {}", fmt::join(plugins, " or "));
-  guarding = true;
+  guarded_process = getpid();
   std::atexit(on_exit_call);
   std::at_quick_exit(on_exit_call);
   struct sigaction action {};
@@ -66,7 +72,7 @@ PluginGuard::PluginGuard(const std::vector<std::string>& plugins)
 }
 
 PluginGuard::~PluginGuard() {
-  guarding = false;
+  guarded_process = 0;
   point_output_at(STDERR_FILENO);
 }
 
@@ -87,3 +93,12 @@ void PluginGuard::print(const std::string& text) const {
 }
 
 }  // namespace brood::cli
+
+// These two run no handlers, so the program has its own. Its code calls them with failures only.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" void _exit(int status) {
+  if (status == 0) brood::cli::on_exit_call();
+  brood::cli::end_process(status);
+}
+extern "C" void _Exit(int status) noexcept { _exit(status); }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

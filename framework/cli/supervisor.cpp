@@ -45,11 +45,27 @@ Supervisor::~Supervisor() {
   thread_.join();
 }
 
-void Supervisor::run_began(const Plan& plan, double stall_seconds) {
+Outcome Supervisor::run(const Plan& plan, std::uint64_t seed, const RunOptions& options,
+                        double stall_seconds) {
+  if (const std::lock_guard lock(mutex_); !plan.plugins.empty()) {
+    watchdog_.emplace(plan, stall_seconds, pace_);
+    plugins_ = jobs::with_plugins(plan.plugins);
+  }
+  RunOptions watched = options;
+  watched.stop = &stop_;
+  watched.on_resume = [&](const std::filesystem::path& from) {
+    resuming_ = true;
+    if (options.on_resume) options.on_resume(from);
+  };
+  watched.observer = [&](const Progress& progress) {
+    resuming_.store(false, std::memory_order_relaxed);
+    if (options.observer) options.observer(progress);
+  };
   work_began();
+  Outcome outcome = brood::run(plan, seed, watched);
   const std::lock_guard lock(mutex_);
-  if (!plan.plugins.empty()) watchdog_.emplace(plan, stall_seconds, pace_);
-  plugins_ = jobs::with_plugins(plan.plugins);
+  watchdog_.reset();
+  return outcome;
 }
 
 void Supervisor::watch() {
@@ -60,9 +76,10 @@ void Supervisor::watch() {
   double stopping_for = 0;
   std::unique_lock lock(mutex_);
   while (!closed_.wait_for(lock, interval, [&] { return closing_; })) {
-    const auto hang = watchdog_
-                          ? watchdog_->advance(clock.lap(), detail::heartbeat_flag->exchange(false))
-                          : std::nullopt;
+    const auto hang =
+        watchdog_
+            ? watchdog_->advance(clock.lap(), detail::heartbeat_flag->exchange(false), resuming_)
+            : std::nullopt;
     if (!stop_ && hang)
       end_program(
           fmt::format("the run{} {}; if it was only slow, give --stall-seconds", plugins_, *hang),

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "brood/jobs/watchdog.hpp"
+#include "brood/run/run.hpp"
 #include "cli/command.hpp"
 
 namespace brood::cli {
@@ -26,14 +27,16 @@ class Supervisor {
   const std::atomic<bool>& stop() const { return stop_; }
   /// From now on the work polls stop(), and has checkpoints to save.
   void work_began() { working_ = true; }
-  /// The same for one run in this process. If it uses a plugin and hangs, the program fails.
-  void run_began(const Plan& plan, double stall_seconds);
+  /// run(), under this supervision. If it uses a plugin and hangs, the program fails.
+  Outcome run(const Plan& plan, std::uint64_t seed, const RunOptions& options,
+              double stall_seconds);
 
  private:
   void watch();
 
   const std::atomic<bool>& stop_;
   std::atomic<bool> working_ = false;
+  std::atomic<bool> resuming_ = false;
   std::mutex mutex_;
   std::condition_variable closed_;
   bool closing_ = false;

@@ -37,16 +37,17 @@ An experiment:
 
 po::options_description describe_options() {
   po::options_description options("Options", 100);
-  options.add_options()                                                                //
-      ("out", po::value<std::string>()->value_name("DIR"),                             //
-       "the folder of results (default: results/EXPERIMENT, if no other has it)")      //
-      ("dry-run", "list the trials and estimate time, memory and disk")                //
-      ("shard", po::value<std::string>()->value_name("I/N"),                           //
-       "run part I of N, counting from 0")                                             //
-      ("retry-failed", "run failed trials again")                                      //
-      ("keep-models", "save a model of each trainer's best configuration")             //
-      ("checkpoint-seconds", po::value<double>()->value_name("S")->default_value(60),  //
-       "how often a long trial saves its state")                                       //
+  options.add_options()                                                                  //
+      ("out", po::value<std::string>()->value_name("DIR"),                               //
+       "the folder of results (default: results/EXPERIMENT, if no other has it)")        //
+      ("dry-run", "list the trials and estimate time, memory and disk")                  //
+      ("shard", po::value<std::string>()->value_name("I/N"),                             //
+       "run part I of N, counting from 0")                                               //
+      ("retry-failed", "run failed trials again")                                        //
+      ("keep-models", "save a model of each trainer's best configuration")               //
+      ("keep-states", "keep every trial's last state, for a larger budget to continue")  //
+      ("checkpoint-seconds", po::value<double>()->value_name("S")->default_value(60),    //
+       "how often a long trial saves its state")                                         //
       ("json", "print the counts and the winners as JSON");
   add_stall_option(options);
   add_machine_options(options);
@@ -61,7 +62,8 @@ SweepOptions read_options(const po::variables_map& given) {
                        .checkpoint_seconds = given["checkpoint-seconds"].as<double>(),
                        .announce = tell,
                        .stall_seconds = stall_seconds(given),
-                       .follow_launcher = given.count("shard") == 0};
+                       .follow_launcher = given.count("shard") == 0,
+                       .keep_states = given.count("keep-states") != 0};
   const std::size_t threads = apply_machine_options(given);
   if (given.count("threads") != 0) options.threads = threads;
   if (given.count("out") != 0) options.out = given["out"].as<std::string>();

@@ -190,9 +190,7 @@ int train(const Arguments& arguments) {
   in_use.push_back(how.checkpoint);
   if (!out.empty()) guard.with_output([&] { check_output(out, {"a model", is_model}, in_use); });
 
-  std::optional<Supervisor> supervisor(std::in_place);
-  supervisor->run_began(plan, stall_seconds(given));
-  how.stop = &supervisor->stop();
+  Supervisor supervisor;
   tell(describe(plan));
   warn_of_revisions(plan, saved);
   if (!how.checkpoint.empty()) announce_checkpoint(how.checkpoint);
@@ -201,8 +199,7 @@ int train(const Arguments& arguments) {
   how.on_resume = [](const fs::path& from) { tell("continuing from " + from.string() + '\n'); };
   how.survive_edits = true;
 
-  const Outcome outcome = run(plan, seed, how);
-  supervisor.reset();
+  const Outcome outcome = supervisor.run(plan, seed, how, stall_seconds(given));
   if (outcome.interrupted) {
     tell(has_checkpoint(how.checkpoint)
              ? "interrupted; the same command continues from " + how.checkpoint.string() + '\n'

@@ -57,6 +57,15 @@ TEST_CASE("a slow run is not killed") {
   CHECK(killed_at(timed, 4, never, 16 * 4 * 2) == never);
 }
 
+TEST_CASE("the children that a resumed run breeds say nothing of how long an evaluation takes") {
+  for (const bool resuming : {true, false}) {
+    Pace pace;
+    Watchdog watchdog(plan_of(small), 0, pace);
+    watchdog.advance(0.05, true, resuming);
+    CHECK(watchdog.advance(100, false, resuming).has_value() == !resuming);
+  }
+}
+
 TEST_CASE("a run is killed sooner once its time budget is spent, even if it goes on evaluating") {
   CHECK(killed_at(timed, 0.001, 0.5) == Approx(0.5 + 6.25).margin(1));
   CHECK(killed_at(timed, 0.001, never) < 60);

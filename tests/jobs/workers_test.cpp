@@ -35,6 +35,7 @@ struct Quirky {
     if (way == "slow") usleep(20'000);
     if (way == "prints") std::puts("mutating");
     if (way == "exits") std::exit(0);
+    if (way == "exits_at_once") std::_Exit(0);
     if (way == "crashes") std::raise(SIGSEGV);
     if (way == "starves") throw std::bad_alloc();
     if (way == "starves_once" && std::remove("trouble") == 0) throw std::bad_alloc();
@@ -151,7 +152,8 @@ TEST_CASE("what a plugin prints goes to standard error") {
 
 TEST_CASE("a plugin that exits with 0 or crashes fails a single run by name") {
   const Sandbox& box = fresh_box();
-  for (const auto& [way, cause] : {std::pair("exits", "exit()"), {"crashes", "crashed"}}) {
+  for (const auto& [way, cause] :
+       {std::pair("exits", "exit()"), {"exits_at_once", "exit()"}, {"crashes", "crashed"}}) {
     const Completed done = box.shell(train + "--mutation quirky:way=" + way);
     CHECK(done.status == 1);
     CHECK_THAT(done.err, has_text(cause) && has_text("with the plugin quirky.cpp"));

@@ -245,6 +245,24 @@ TEST_CASE("a long trial that is stopped or killed continues from its checkpoint"
   }
 }
 
+TEST_CASE("a raised budget continues from the kept states, with the records of a fresh sweep") {
+  const Sandbox box;
+  const std::string raised = replaced(grid, "evaluations = 300", "evaluations = 900");
+  sweep(box, grid, "--out r --keep-states");
+  const auto cpu_curves = [&] {
+    std::vector<Json> starts;
+    read_results({box / "r"}, [&](const Json& record) {
+      starts.push_back(record["curve"]["cpu_seconds"].at(0));
+    });
+    return starts;
+  };
+  const std::vector<Json> before = cpu_curves();
+  CHECK(sweep(box, raised)["ran"] == 12);
+  CHECK(cpu_curves() == before);  // A fresh start would have other timings.
+  sweep(box, raised, "--out fresh");
+  CHECK(records(box, {"r"}) == records(box, {"fresh"}));
+}
+
 TEST_CASE("a full disk stops the sweep and leaves the store intact") {
   const Sandbox box;
   sweep(box, grid, "--out whole");
@@ -290,8 +308,9 @@ BROOD_PLUGIN(registry) { registry.add<Risky>("risky", "may crash"); }
   CHECK(sweep(box, text, "--out r --retry-failed", 1)["ran"] == 12);
 
   box.write("study.toml", replaced(text, "4, 5]", "6]"));
-  CHECK_THAT(box.brood("sweep study.toml").err,
-             has_text("crashed while preparing ga mutation.way=6 on spirals, with the plugin risky.cpp"));
+  CHECK_THAT(
+      box.brood("sweep study.toml").err,
+      has_text("crashed while preparing ga mutation.way=6 on spirals, with the plugin risky.cpp"));
 
   box.write("risky.cpp", replaced(plugin, "    if (way == 1)", "    const int way = 0;\nif (way)"));
   CHECK(ran_and_reused(sweep(box, text)) == std::pair(18, 6));

@@ -13,10 +13,10 @@ namespace {
 // Messages list these by position, which is quicker to send than by name.
 auto job_fields(auto& job) {
   return std::tie(job.trial, job.request, job.seed, job.names, job.threads, job.checkpoint,
-                  job.checkpoint_seconds, job.model);
+                  job.checkpoint_seconds, job.model, job.states, job.keep);
 }
 auto result_fields(auto& result) {
-  return std::tie(result.end, result.trial, result.text, result.notice);
+  return std::tie(result.end, result.trial, result.text, result.notice, result.kept_bytes);
 }
 
 void write_fields(Json& json, const auto& fields) {

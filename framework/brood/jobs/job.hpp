@@ -20,6 +20,11 @@ struct Job {
   std::string checkpoint{};
   double checkpoint_seconds = 60;
   std::string model{};  ///< If not empty, where to save the model.
+
+  /// Which finished runs leave their last state, for a larger budget to continue from.
+  enum class Keep { none, cheap, all };
+  std::string states{};  ///< The folder of such states, if any.
+  Keep keep = Keep::none;
 };
 
 struct JobResult {
@@ -36,6 +41,7 @@ struct JobResult {
   std::string text{};
   /// For people: names the trial and says what became of it, if it crashed, hung or was lost.
   std::string notice{};
+  std::uint64_t kept_bytes = 0;  ///< The size of its file in Job::states.
 };
 
 void to_json(Json& json, const Job& job);

@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "brood/model/model.hpp"
-#include "brood/run/run.hpp"
 
 namespace brood::jobs {
 namespace {
@@ -34,23 +33,39 @@ const Plan& JobRunner::plan(const Job& job) {
   return plan_;
 }
 
+RunOptions JobRunner::options_for(const Job& job) {
+  RunOptions options{.threads = job.threads,
+                     .checkpoint = job.checkpoint,
+                     .checkpoint_seconds = job.checkpoint_seconds,
+                     .stop = &signals_.halt,
+                     .warn = warn_once};
+  options.on_resume = [this](const std::filesystem::path&) { signals_.resuming = true; };
+  options.observer = [this](const Progress& now) {
+    signals_.fraction.store(now.fraction, std::memory_order_relaxed);
+    signals_.resuming.store(false, std::memory_order_relaxed);
+  };
+  if (job.states.empty()) return options;
+  options.earlier_checkpoints = {job.states + '/' + plan_.search_id(job.seed) + ".checkpoint"};
+  if (job.keep != Job::Keep::none) options.final_checkpoint = options.earlier_checkpoints.front();
+  options.final_checkpoint_if_it_pays = job.keep == Job::Keep::cheap;
+  return options;
+}
+
 JobResult JobRunner::run(const Job& job) {
   const Plan& planned = plan(job);
+  const RunOptions options = options_for(job);
   signals_.started = true;
-  Outcome outcome =
-      brood::run(planned, job.seed,
-                 {.threads = job.threads,
-                  .checkpoint = job.checkpoint,
-                  .checkpoint_seconds = job.checkpoint_seconds,
-                  .stop = &signals_.halt,
-                  .observer = [this](const Progress& now) { signals_.fraction = now.fraction; },
-                  .warn = warn_once});
+  Outcome outcome = brood::run(planned, job.seed, options);
   // The signal that halts a trial may also have ended a simulator that it started.
   if (outcome.interrupted || (signals_.halt && outcome.weights.empty()))
     return {JobResult::End::interrupted, job.trial};
   if (!job.model.empty() && !outcome.weights.empty())
     save_model(job.model, outcome.layout, outcome.weights, outcome.encoding, outcome.record);
-  return recorded(job, std::move(outcome.record));
+  JobResult result = recorded(job, std::move(outcome.record));
+  std::error_code absent;
+  if (const auto bytes = std::filesystem::file_size(options.final_checkpoint, absent); !absent)
+    result.kept_bytes = bytes;
+  return result;
 }
 
 }  // namespace brood::jobs

@@ -2,7 +2,7 @@
 
 #include "brood/jobs/job.hpp"
 #include "brood/plugins/worker.hpp"
-#include "brood/run/plan.hpp"
+#include "brood/run/run.hpp"
 
 namespace brood::jobs {
 
@@ -18,6 +18,8 @@ class JobRunner {
   JobResult run(const Job& job);
 
  private:
+  RunOptions options_for(const Job& job);
+
   Planner& planner_;
   RunSignals& signals_;
   Json request_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 namespace brood::jobs {
 namespace {
@@ -40,19 +41,18 @@ double Watchdog::stall_limit(double gap) const {
          std::max(overdue ? least_overdue_seconds : least_stall_seconds, gaps_to_stall * gap);
 }
 
-std::optional<std::string> Watchdog::advance(double seconds, bool heartbeat) {
+std::optional<std::string> Watchdog::advance(double seconds, bool heartbeat, bool resuming) {
   elapsed_ += seconds;
   silence_ += seconds;
+  if (heartbeat) own_gap_ = std::max(own_gap_, std::exchange(silence_, 0));
   double gap = pace_.longest_gap;
-  if (heartbeat) {
-    while (gap < silence_ && !pace_.longest_gap.compare_exchange_weak(gap, silence_)) continue;
-    gap = std::max(gap, silence_);
-    silence_ = 0;
-  }
+  while (!resuming && gap < own_gap_)
+    if (pace_.longest_gap.compare_exchange_weak(gap, own_gap_)) gap = own_gap_;
   const double limit = stall_limit(gap);
   if (silence_ > limit) return "stopped making progress, and was killed";
   // A run looks at the clock between iterations, so it may be late by one.
-  const double allowed = 2 * budget_seconds_ + limit + iteration_heartbeats_ * std::max(gap, 0.0);
+  const double allowed =
+      2 * budget_seconds_ + limit + iteration_heartbeats_ * std::max({gap, own_gap_, 0.0});
   if (budget_seconds_ > 0 && elapsed_ > allowed)
     return "ran far past its time budget, and was killed";
   return std::nullopt;

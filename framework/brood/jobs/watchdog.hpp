@@ -22,8 +22,9 @@ class Watchdog {
   Watchdog(const Plan& plan, double stall_seconds, Pace& pace);
 
   /// Takes the seconds since the last call, and whether there was a heartbeat in them. If the run
-  /// must be killed, returns why, as words that continue "the trial ...".
-  std::optional<std::string> advance(double seconds, bool heartbeat);
+  /// must be killed, returns why, as words that continue "the trial ...". A run that is `resuming`
+  /// breeds before it first evaluates, so its heartbeats do not show the problem's pace yet.
+  std::optional<std::string> advance(double seconds, bool heartbeat, bool resuming = false);
   /// Whether a run that was asked to stop is unlikely ever to hear it.
   bool unresponsive() const;
 
@@ -37,6 +38,7 @@ class Watchdog {
   Pace& pace_;
   double elapsed_ = 0;
   double silence_ = 0;
+  double own_gap_ = -1;
 };
 
 /// How long runs that were asked to stop have to save their checkpoints. Slurm allows 30 s.

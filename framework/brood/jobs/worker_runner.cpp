@@ -46,6 +46,7 @@ JobResult WorkerRunner::run(const Job& job, const Plan& plan) {
   choose_worker(plan);
   RunSignals& shared = worker_->signals();
   shared.started = false;
+  shared.resuming = false;
   shared.fraction = 0;
   const InputWatch inputs(plan.sources);
   ActivityClock clock(worker_->id());
@@ -60,13 +61,13 @@ JobResult WorkerRunner::run(const Job& job, const Plan& plan) {
     const double seconds = clock.lap();
     // Planning is not timed, since this process has come through the same planning.
     if (!shared.started) return !halted_at;
-    hang = watchdog.advance(seconds, shared.heartbeat.exchange(false));
+    hang = watchdog.advance(seconds, shared.heartbeat.exchange(false), shared.resuming);
     if (!halted_at) return !hang;
     return !watchdog.unresponsive() &&
            Clock::now() - *halted_at < std::chrono::duration<double>(grace_seconds);
   };
   const WorkerProcess::Reply reply = worker_->call({{"job", job}}, keep_waiting);
-  if (shared.heartbeat.exchange(false)) watchdog.advance(0, true);
+  watchdog.advance(0, shared.heartbeat.exchange(false), shared.resuming);
   if (reply.value) return reply.value->get<JobResult>();
 
   const bool halted = signals_.halt || shared.halt;

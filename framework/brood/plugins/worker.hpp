@@ -21,6 +21,7 @@ namespace brood {
 struct RunSignals {
   std::atomic<bool> halt = false;       ///< Save a checkpoint and return.
   std::atomic<bool> started = false;    ///< Planning is over, and the run has begun.
+  std::atomic<bool> resuming = false;   ///< It is in its first iteration after a checkpoint.
   std::atomic<bool> heartbeat = false;  ///< Set by heartbeat() in a worker; its parent clears it.
   std::atomic<double> fraction = 0;     ///< Of the run's budget.
 };

@@ -127,7 +127,8 @@ void Records::scan(std::uint32_t number) {
     line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
     const bool whole = intact(line);
     if (whole) index(line, number, file.bytes + start);
-    if (!text.ends_with('\n')) return;  // Its writer was killed, or is still writing.
+    // Without a line end, its writer was killed or is still writing. No writer puts a CR in it.
+    if (!text.ends_with('\n') && line.find('\r') == std::string_view::npos) return;
     if (!whole && !line.empty()) refuse(line, reader.place());
     ++file.lines;
     file.bytes += text.size();

@@ -49,6 +49,8 @@ struct SweepOptions {
   double stall_seconds = 0;
   /// Whether the processes that `mpirun` or `srun` has started share the sweep, if it has no shard.
   bool follow_launcher = true;
+  /// Keep every finished trial's last state for a larger budget, and not only the cheap ones.
+  bool keep_states = false;
   /// The program in which plugins run, if not brood's own. It must call serve_jobs().
   std::vector<std::string> worker_command{};
 };

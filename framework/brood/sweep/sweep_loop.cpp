@@ -6,10 +6,24 @@
 #include "brood/system/files.hpp"
 
 namespace brood::sweep {
+namespace {
 
 namespace fs = std::filesystem;
 
+fs::path state_folder(const fs::path& out) { return out / "states"; }
+
+double room_for_states(const SweepOptions& options) {
+  double room = 256.0 * megabyte;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(state_folder(options.out), error))
+    if (const auto bytes = entry.file_size(error); !error) room -= static_cast<double>(bytes);
+  return room / static_cast<double>(options.shard.count);
+}
+
+}  // namespace
+
 SweepResult SweepLoop::run(jobs::JobQueue& queue) {
+  room_for_states_ = room_for_states(options_);
   const auto tick = [&] { report_progress(queue.underway()); };
   for (auto round = next_round(); !round.empty() && !result_.interrupted; round = next_round()) {
     progress_.total = progress_.done + round.size() +
@@ -73,12 +87,17 @@ std::vector<PlannedTrial> SweepLoop::next_round() {
 }
 
 jobs::Job SweepLoop::job_for(const PlannedTrial& trial) const {
+  using Keep = jobs::Job::Keep;
   return {.trial = trial.id(),
           .request = trial.planned->request(),
           .seed = trial.seed(),
           .names = trial.planned->series->names(),
           .checkpoint = checkpoint_path(options_.out, trial.id()),
-          .checkpoint_seconds = options_.checkpoint_seconds};
+          .checkpoint_seconds = options_.checkpoint_seconds,
+          .states = state_folder(options_.out),
+          .keep = options_.keep_states   ? Keep::all
+                  : room_for_states_ > 0 ? Keep::cheap
+                                         : Keep::none};
 }
 
 void SweepLoop::store(const jobs::JobResult& job) {
@@ -88,6 +107,7 @@ void SweepLoop::store(const jobs::JobResult& job) {
     return;
   }
   records_.append(job.text);
+  room_for_states_ -= static_cast<double>(job.kept_bytes);
   ++progress_.done;
   if (records_.state(job.trial) == TrialState::failed) {
     ++progress_.failed;
@@ -121,7 +141,11 @@ void SweepLoop::clear_leftovers() const {
     if (records_.state(trial) == TrialState::ok || (settled(trial) && !sharded()))
       remove_checkpoint(checkpoint_path(options_.out, trial));
   }
-  if (result_.missing == 0) remove_partial_studies(options_.out);
+  if (result_.missing > 0) return;
+  remove_partial_studies(options_.out);
+  for (const auto& entry : fs::directory_iterator(state_folder(options_.out), ignored))
+    if (const fs::path written = entry.path().stem().stem(); written.extension() == ".checkpoint")
+      remove_partial_writes(state_folder(options_.out) / written);
 }
 
 void SweepLoop::count_trials() {

@@ -41,6 +41,7 @@ class SweepLoop {
   SweepProgress progress_;
   std::unordered_set<std::string> failed_now_;
   std::unordered_set<std::string> lost_;
+  double room_for_states_ = 0;  ///< The bytes that this shard may still add.
   std::size_t rounds_ = 0;
   bool began_while_tuning_ = false;
   bool confirms_all_ = false;  ///< This shard runs the winners' trials of every shard.
