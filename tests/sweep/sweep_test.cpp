@@ -243,6 +243,18 @@ TEST_CASE("a long trial that is stopped or killed continues from its checkpoint"
     CHECK(records(box, {"r"}) == records(box, {"whole"}));
     CHECK(fs::is_empty(box / "r/checkpoints"));
   }
+
+  // With its budget raised, it goes on from the same checkpoint, and so with the same first timing.
+  stop("TERM");
+  box.shell("cp -r r twin");
+  sweep(box, text, "--out twin");
+  sweep(box, replaced(text, "150_000", "160_000"));
+  const auto first_timing = [&](const std::string& folder) {
+    return Json::parse(box.brood("results " + folder).out)["curve"]["cpu_seconds"].at(0);
+  };
+  CHECK(first_timing("r") == first_timing("twin"));
+  CHECK(first_timing("r") != first_timing("whole"));
+  CHECK(fs::is_empty(box / "r/checkpoints"));
 }
 
 TEST_CASE("a raised budget continues from the kept states, with the records of a fresh sweep") {

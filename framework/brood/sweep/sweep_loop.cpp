@@ -1,6 +1,8 @@
 #include "brood/sweep/sweep_loop.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <map>
 
 #include "brood/run/checkpoint.hpp"
 #include "brood/system/files.hpp"
@@ -23,6 +25,8 @@ double room_for_states(const SweepOptions& options) {
 }  // namespace
 
 SweepResult SweepLoop::run(jobs::JobQueue& queue) {
+  decide();
+  keep_abandoned_checkpoints();
   room_for_states_ = room_for_states(options_);
   const auto tick = [&] { report_progress(queue.underway()); };
   for (auto round = next_round(); !round.empty() && !result_.interrupted; round = next_round()) {
@@ -130,6 +134,25 @@ void SweepLoop::report_progress(double underway) {
   progress_.fraction =
       (static_cast<double>(progress_.done) + underway) / static_cast<double>(progress_.total);
   if (options_.observer) options_.observer(progress_);
+}
+
+/// An unfinished trial gets another id when its budget is raised. As a kept state, its checkpoint
+/// serves either budget.
+void SweepLoop::keep_abandoned_checkpoints() {
+  std::error_code ignored;
+  std::map<std::string, fs::path> abandoned;
+  for (const fs::path& path : fs::directory_iterator(checkpoint_folder(options_.out), ignored))
+    if (path == checkpoint_path(options_.out, path.stem())) abandoned[path.stem()] = path;
+  if (abandoned.empty()) return;
+  for (const PlannedTrial& trial : scheduler_.trials()) abandoned.erase(trial.id());
+  for (const auto& [trial, path] : abandoned) try {
+      const std::string search = read_checkpoint_header(path).search;
+      if (search.empty() || !std::ranges::all_of(search, ::isxdigit)) continue;
+      fs::create_directories(state_folder(options_.out), ignored);
+      fs::rename(path, state_folder(options_.out) / (search + ".checkpoint"), ignored);
+    } catch (const InputError&) {
+      continue;  // It is not a checkpoint, so it is not ours to move.
+    }
 }
 
 /// What killed processes left: checkpoints of trials that have since ended, and half-written files.

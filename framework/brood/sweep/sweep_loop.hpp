@@ -29,6 +29,7 @@ class SweepLoop {
   jobs::Job job_for(const PlannedTrial& trial) const;
   void store(const jobs::JobResult& job);
   void report_progress(double underway);
+  void keep_abandoned_checkpoints();
   void clear_leftovers() const;
   void count_trials();
 
