@@ -130,8 +130,9 @@ float CountingEvaluator::gradient(ConstGenes genes, Genes gradient) const {
   require(facts_.differentiable, "this problem has no gradient");
   require(gradient.size() == genes.size(), "a gradient is as long as a genome");
   budget_.charge(BudgetCounter::gradient_passes * batch_.size);
+  const double loss = task_.gradient(checked(genes), gradient);
   heartbeat();
-  return static_cast<float>(task_.gradient(checked(genes), gradient));
+  return static_cast<float>(loss);
 }
 
 void CountingEvaluator::activations(ConstGenes genes, std::size_t rows,
