@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -38,7 +37,7 @@ struct Scanner {
     rest.remove_prefix(1);
     return letter;
   }
-  std::string_view take_while(bool (*wanted)(char)) {
+  [[gnu::always_inline]] std::string_view take_while(bool (*wanted)(char)) {
     const auto run = rest.substr(0, std::ranges::find_if_not(rest, wanted) - rest.begin());
     rest.remove_prefix(run.size());
     return run;
@@ -46,20 +45,12 @@ struct Scanner {
   /// A whole number of `least` to `most` digits, or -1.
   int take_number(std::size_t least, std::size_t most) {
     const std::string_view digits = take_while(is_digit);
-    int number = -1;
-    if (digits.size() >= least && digits.size() <= most)
-      std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (digits.size() < least || digits.size() > most) return -1;
+    int number = 0;
+    for (const char digit : digits) number = 10 * number + (digit - '0');
     return number;
   }
 };
-
-std::optional<double> parse_plain_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number))
-    return std::nullopt;
-  return number;
-}
 
 /// Rewrites the number as from_chars wants it.
 std::optional<double> parse_local_number(std::string_view cell, bool decimal_comma) {
@@ -207,6 +198,18 @@ std::optional<double> take_short_day(Scanner& scanner) {
 }
 
 std::optional<double> take_day(Scanner& scanner, bool day_first) {
+  // The commonest form, 2024-01-31, without the search below.
+  if (const std::string_view text = scanner.rest;
+      text.size() >= 10 && text[4] == '-' && text[7] == '-') {
+    Scanner iso{text};
+    const int year = iso.take_number(4, 4);
+    const int month = iso.take("-") ? iso.take_number(2, 2) : -1;
+    const int day = iso.take("-") ? iso.take_number(2, 2) : -1;
+    if (std::min({year, month, day}) >= 0) {
+      scanner = iso;
+      return days_since_1970(std::chrono::year(year) / month / day);
+    }
+  }
   DatePart day = take_date_part(scanner);
   const char mark = scanner.take_any("-/. ");
   if (day.number < 0 || mark == 0) return std::nullopt;
@@ -245,10 +248,21 @@ bool is_missing_word(std::string_view cell) {
          same_word(cell, "n/a") || same_word(cell, "nan") || same_word(cell, "null");
 }
 
+bool has_group_after(std::string_view cell, char mark) {
+  const std::size_t last = cell.rfind(mark);
+  return last != cell.npos && Scanner{cell.substr(last + 1)}.take_while(is_digit).size() == 3;
+}
+
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
+  if (const double number = parse_short_number(cell, decimal_comma ? ',' : '.');
+      !std::isnan(number))
+    return number;
   if (!decimal_comma)
     if (const auto number = parse_plain_number(cell)) return number;
-  if (std::ranges::none_of(cell, is_digit)) return std::nullopt;
+  const char thousands = decimal_comma ? '.' : ',';
+  if (std::ranges::none_of(cell, is_digit) ||
+      (cell.find(thousands) != cell.npos && !has_group_after(cell, thousands)))
+    return std::nullopt;
   const auto number = parse_local_number(cell, decimal_comma);
   return number ? number : parse_formatted_number(cell, decimal_comma);
 }

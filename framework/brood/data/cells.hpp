@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -39,6 +41,16 @@ inline double parse_short_number(std::string_view cell, char decimal_mark) {
   const std::ptrdiff_t decimals = take_digits();
   return at == end && decimals > 0 ? sign * static_cast<double>(digits) / powers[decimals] : other;
 }
+/// A finite number as C writes it, with a decimal point and any number of digits.
+inline std::optional<double> parse_plain_number(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number))
+    return std::nullopt;
+  return number;
+}
+/// Whether just three digits follow the last `mark`, as they do where it marks thousands.
+bool has_group_after(std::string_view cell, char mark);
 /// With whichever decimal mark works, the point first.
 std::optional<double> parse_any_number(std::string_view cell);
 

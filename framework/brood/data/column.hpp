@@ -30,9 +30,11 @@ struct Column {
   std::size_t position = 0;  ///< In the file, from 0.
   CellType type = CellType::unknown;
   bool is_declared = false;  ///< The file states the type, so a text such as NA is a category.
+  bool is_label = false;     ///< Its texts past `most_texts` need not be told apart.
   Convention decimal_comma{};
   Convention month_first{};
   bool has_thousands = false;  ///< Marked by points or commas.
+  bool fits_floats = false;    ///< Known to pass fit_floats(), as any part of it then does.
 
   /// One for each row, NaN where it is missing: a number, days since 1970, hours, or an index into
   /// `texts`. Texts past the first `most_texts` are not kept, and get a hash above that index.

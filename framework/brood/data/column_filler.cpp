@@ -18,19 +18,10 @@ std::optional<double> parse_month_first(std::string_view cell, bool month_first)
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-/// Whether just three digits follow the last point or comma, as in any number that reads in two
-/// ways.
-bool has_last_group(std::string_view cell) {
-  const auto mark = std::find_if(cell.rbegin(), cell.rend(),
-                                 [](char letter) { return letter == '.' || letter == ','; });
-  return mark != cell.rend() &&
-         std::find_if_not(mark.base(), cell.end(), is_digit) - mark.base() == 3;
-}
-
 }  // namespace
 
 ColumnFiller::ColumnFiller(Column& column, const MissingValues& missing, const RecordReader& reader)
-    : column_(column), missing_(missing), reader_(reader) {
+    : column_(column), position_(column.position), missing_(missing), reader_(reader) {
   for (const bool exact : {true, false})
     for (std::size_t i = 0; i < column.texts.size(); ++i)
       if (!missing.has_own(column.texts[i]))
@@ -65,24 +56,24 @@ double ColumnFiller::value(std::string_view cell, std::size_t line) {
 }
 
 std::optional<double> ColumnFiller::number(std::string_view cell, std::size_t line) {
+  constexpr std::size_t longest_grouped = 8;  // -123.456
   Convention& mark = column_.decimal_comma;
-  const bool is_remembered = mark.basis == Basis::remembered;
+  if (quick_mark_ == '.' && cell.size() > longest_grouped)
+    if (const auto plain = parse_plain_number(cell); plain && std::abs(*plain) <= largest_number)
+      return plain;
   std::optional<double> read = parse_number(cell, mark.value);
-  if (read && missing_.has(*read)) return read;
-  const bool may_be_grouped = read && (is_remembered || !column_.has_thousands) &&
-                              cell.find(mark.value ? '.' : ',') != cell.npos;
-  if (mark.basis == Basis::open ||
-      (is_remembered && (!read || may_be_grouped || (is_watching_ && has_last_group(cell))))) {
-    if (!read && missing_.has(cell)) return read;
+  if (read ? missing_.has(*read) : missing_.has(cell)) return read;
+  const bool is_remembered = mark.basis == Basis::remembered;
+  const bool is_grouped = read && has_group_after(cell, mark.value ? '.' : ',');
+  const bool may_differ =
+      !read || (is_watching_ && (is_grouped || has_group_after(cell, quick_mark_)));
+  if (mark.basis == Basis::open || (is_remembered && may_differ)) {
     read = read_either_way(mark, parse_number, cell, line);
     choose_quick_path();
   }
-  if (may_be_grouped && !column_.has_thousands) {
-    if (!is_remembered)
-      column_.has_thousands = true;
-    else if (parse_number(cell, !mark.value))
-      refuse_doubt(cell, line, "the model's training file marked no thousands there");
-  }
+  if (is_grouped && !is_remembered) column_.has_thousands = true;
+  if (is_grouped && !column_.has_thousands && parse_number(cell, !mark.value))
+    refuse_doubt(cell, line, "the model's training file marked no thousands there");
   if (read && std::abs(*read) > largest_number)
     reader_.refuse(line, fmt::format("{} in column {} is beyond the limit of {}; if it marks a "
                                      "missing value, give it to --missing",
@@ -122,6 +113,8 @@ std::optional<double> ColumnFiller::read_either_way(Convention& convention, Pars
 }
 
 double ColumnFiller::code(std::string_view cell, std::size_t line) {
+  if (column_.is_label && column_.texts.size() == Column::most_texts)
+    return missing_.has(cell) ? absent : Column::most_texts;
   if (const auto found = codes_.find(cell); found != codes_.end()) return found->second;
   if (column_.is_declared ? cell.empty() || missing_.has_own(cell) : missing_.has(cell))
     return absent;

@@ -20,7 +20,7 @@ class ColumnFiller {
   ColumnFiller(Column& column, const MissingValues& missing, const RecordReader& reader);
 
   void add(const Record& record) {
-    const std::string_view cell = record.cell(column_.position);
+    const std::string_view cell = record.cell(position_);
     const bool is_quick = quick_mark_ != 0 && !(is_watching_ && ends_in_a_group(cell));
     const double number = is_quick ? parse_short_number(cell, quick_mark_) : absent;
     if (std::isnan(number))
@@ -57,6 +57,7 @@ class ColumnFiller {
                                  std::string_view why) const;
 
   Column& column_;
+  std::size_t position_;
   char quick_mark_ = 0;       ///< For parse_short_number, or 0 if the column holds no numbers.
   bool is_watching_ = false;  ///< For the first number that reads in two ways.
   const MissingValues& missing_;

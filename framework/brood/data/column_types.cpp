@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 
 namespace brood {
 namespace {
@@ -37,14 +36,15 @@ struct Evidence {
   bool has_short_whole = false;   ///< 10 to 999
   bool has_dotted_date = false;
   // Counted only as far as the rules need.
-  std::unordered_set<std::string_view> distinct_words;
-  std::unordered_set<std::string_view> distinct_values;
+  std::vector<std::string_view> distinct_words;
+  std::vector<std::string_view> distinct_values;
 
   void add(std::string_view cell) {
     const bool is_word = !add_number(cell) && !add_date(cell) && !add_time(cell);
     if (is_word) ++words;
     auto& distinct = is_word ? distinct_words : distinct_values;
-    if (distinct.size() < many_values) distinct.insert(cell);
+    if (distinct.size() < many_values && std::ranges::find(distinct, cell) == distinct.end())
+      distinct.push_back(cell);
   }
 
   bool add_number(std::string_view cell) {

@@ -19,8 +19,8 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::string left_out(const Table& table, const Target& target, const std::vector<Fit>& fits) {
-  std::map<std::size_t, std::string> reasons;
-  for (std::size_t i = 0; i < table.shape.width; ++i) reasons[i] = "ignored";
+  // A model's columns may lie past the last one that the file fills.
+  Names reasons(std::max(table.shape.width, table.shape.padded_width) + 1, "ignored");
   if (table.shape.has_row_names) reasons[0] = "row names";
   for (const Column& column : target.columns) reasons[column.position].clear();
   for (std::size_t i = 0; i < fits.size(); ++i)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unordered_map>
 
@@ -18,23 +19,42 @@ const std::vector<std::string>& type_names() {
   return names;
 }
 
+/// By example, in the order of 2 * decimal_comma + has_thousands.
+constexpr std::array<std::string_view, 4> number_notations{"1234.5", "1,234.5", "1234,5",
+                                                           "1.234,5"};
+
+std::string_view name_of(const Notation& notation, CellType type) {
+  if (type == CellType::number)
+    return number_notations[(notation.decimal_comma ? 2 : 0) + (notation.has_thousands ? 1 : 0)];
+  if (!notation.month_first) return "year_first";
+  return *notation.month_first ? "month_first" : "day_first";
+}
+
+Notation notation_named(const std::string& name) {
+  if (name == "year_first") return {};
+  if (name == "day_first" || name == "month_first") return {.month_first = name == "month_first"};
+  const std::size_t index = std::ranges::find(number_notations, name) - number_notations.begin();
+  if (index == number_notations.size()) throw InputError("a column has an unknown notation");
+  return {index >= 2, index % 2 == 1};
+}
+
 Json feature_to_json(const Feature& feature) {
-  Json json{{"name", feature.name},
-            {"position", feature.position + 1},
-            {"type", type_names()[static_cast<int>(feature.type)]}};
+  Json json;
+  json["name"] = feature.name;
+  json["position"] = feature.position + 1;
+  json["type"] = type_names()[static_cast<int>(feature.type)];
   if (feature.type == CellType::text) {
     json["categories"] = feature.categories;
     return json;
   }
-  json.update({{"origin", feature.origin}, {"center", feature.center}, {"scale", feature.scale}});
+  json["center"] = feature.center;
+  json["scale"] = feature.scale;
+  if (feature.origin != 0) json["origin"] = feature.origin;
   if (feature.flags_missing) json["flags_missing"] = true;
   if (feature.is_whole) json["whole"] = true;
   if (feature.month_first_in_doubt) json["day_first"] = !*feature.month_first_in_doubt;
-  if (const auto& notation = feature.notation; notation && feature.type == CellType::number)
-    json["notation"] = {{"decimal_comma", notation->decimal_comma},
-                        {"thousands", notation->has_thousands}};
-  else if (notation && feature.type == CellType::date)
-    json["notation"]["month_first"] = notation->month_first ? Json(*notation->month_first) : Json();
+  if (feature.notation && feature.type != CellType::time)
+    json["notation"] = name_of(*feature.notation, feature.type);
   return json;
 }
 
@@ -54,11 +74,7 @@ Feature feature_from_json(const Json& json) {
     feature.is_whole = json.value("whole", false);
   }
   if (json.contains("day_first")) feature.month_first_in_doubt = !json["day_first"].get<bool>();
-  if (const auto written = json.find("notation"); written != json.end()) {
-    feature.notation = {written->value("decimal_comma", false), written->value("thousands", false)};
-    if (const Json order = written->value("month_first", Json()); !order.is_null())
-      feature.notation->month_first = order.get<bool>();
-  }
+  if (json.contains("notation")) feature.notation = notation_named(json["notation"]);
   if (!(feature.scale > 0) || feature.inputs() == 0)
     throw InputError(
         fmt::format("column {} has no scale or no categories", quote_cell(feature.name)));
@@ -139,7 +155,10 @@ std::string encoding_to_json(const Encoding& encoding) {
 }
 
 Encoding encoding_from_json(const std::string& text) {
-  const Json json = parse_json(text, "the encoding");
+  return encoding_of(parse_json(text, "the encoding"));
+}
+
+Encoding encoding_of(const Json& json) {
   Encoding encoding;
   try {
     encoding.columns = json.at("columns");
@@ -176,9 +195,14 @@ void encode(const Encoding& encoding, const Table& table, std::span<float* const
                        match_texts(column.texts, feature.categories)});
     offset += feature.inputs();
   }
-  for (std::size_t row = 0; row < destinations.size(); ++row)
-    if (destinations[row] != nullptr)
-      for (const Source& source : sources) source.write(first_row + row, destinations[row]);
+  // A few columns at a time, so that those of a wide table stay in the cache from row to row.
+  for (std::span<const Source> rest = sources; !rest.empty();) {
+    const auto few = rest.first(std::min<std::size_t>(rest.size(), 64));
+    rest = rest.subspan(few.size());
+    for (std::size_t row = 0; row < destinations.size(); ++row)
+      if (destinations[row] != nullptr)
+        for (const Source& source : few) source.write(first_row + row, destinations[row]);
+  }
 }
 
 std::vector<int> match_texts(const std::vector<std::string>& texts,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -72,6 +73,7 @@ Encoding plain_encoding(std::size_t inputs, double center = 0, double scale = 1,
 std::string encoding_to_json(const Encoding& encoding);
 /// Of any format. Throws InputError with the cause alone.
 Encoding encoding_from_json(const std::string& text);
+Encoding encoding_of(const nlohmann::json& json);
 
 /// Writes the inputs of row `first_row` + i to destinations[i], which must hold zeros, unless that
 /// is null. `table` has a column under the name of each feature.

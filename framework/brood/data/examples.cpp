@@ -75,7 +75,7 @@ bool is_plain(const LabelledTable& file, bool is_test_file) {
   const auto is_plain_column = [&](const Column& column) {
     if (column.type == CellType::text) return std::ranges::all_of(column.texts, is_ascii);
     if (column.type != CellType::number) return column.type == CellType::unknown;
-    return fit_floats(column.values) &&
+    return column.fits_floats &&
            !(is_test_file && (column.decimal_comma.value || column.has_thousands));
   };
   return file.table.shape.format == FileFormat::delimited && file.table.shape.title_rows == 0 &&
@@ -126,7 +126,7 @@ void Examples::load_test_data() {
     in_test_data_.push_back(fits[i].why_left_out.empty());
   }
   test_ = read_labelled_table({.data = options_.test_data, .read = options_.read},
-                              encoding_of(fits, rows));
+                              fit_encoding(fits, rows));
   for (const auto& stratum : test_->target.strata)
     test_rows_.insert(test_rows_.end(), stratum.begin(), stratum.end());
   std::ranges::sort(test_rows_);
@@ -201,8 +201,8 @@ std::vector<Fit> Examples::fit_columns(std::span<const Index> training) const {
   return fits;
 }
 
-Encoding Examples::encoding_of(const std::vector<Fit>& fits,
-                               std::span<const Index> training) const {
+Encoding Examples::fit_encoding(const std::vector<Fit>& fits,
+                                std::span<const Index> training) const {
   if (adopted_) return *adopted_;
   const Shape& shape = data_.table.shape;
   Encoding encoding{.columns = shape.width,
@@ -265,7 +265,7 @@ Dataset Examples::dataset(std::uint64_t seed) const {
   const SplitRows split = seed == 1 ? typical_split_ : splitter_.split(seed);
   const std::vector<Index> training = in_file_order(split[0], data_.table.rows);
   const Encoding encoding =
-      encoding_of(seed == 1 ? typical_fits_ : fit_columns(training), training);
+      fit_encoding(seed == 1 ? typical_fits_ : fit_columns(training), training);
 
   Dataset dataset{.inputs = encoding.inputs(), .outputs = encoding.targets.size()};
   if (!encoding.classes().empty()) {

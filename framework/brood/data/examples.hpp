@@ -44,7 +44,7 @@ class Examples {
   void add_notes();
   void resolve_options();
   std::vector<Fit> fit_columns(std::span<const Index> training) const;
-  Encoding encoding_of(const std::vector<Fit>& fits, std::span<const Index> training) const;
+  Encoding fit_encoding(const std::vector<Fit>& fits, std::span<const Index> training) const;
   std::string summary(const Encoding& encoding, const SplitRows& split) const;
 
   ExampleOptions options_;

@@ -22,19 +22,24 @@ std::vector<double> present_values(const Column& column, std::span<const Index> 
   return values;
 }
 
-/// Sorted.
-std::vector<double> distinct(std::vector<double> values) {
-  // Most columns that come here hold a few small codes, which need no sorting.
-  std::vector<bool> seen(Column::most_texts);
-  std::erase_if(values, [&](double value) {
-    if (value < 0 || value >= Column::most_texts) return false;
-    const bool repeated = seen[static_cast<std::size_t>(value)];
-    seen[static_cast<std::size_t>(value)] = true;
-    return repeated;
-  });
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  return values;
+/// Of whole numbers, in no particular order.
+std::vector<double> distinct(const std::vector<double>& values) {
+  // Most columns that come here hold codes or counters, which need no sorting.
+  const std::size_t bound = values.size() > Column::most_texts ? 1 << 24 : Column::most_texts;
+  std::vector<bool> seen(bound);
+  std::vector<double> small;
+  std::vector<double> large;
+  for (const double value : values) {
+    if (value < 0 || value >= bound) {
+      large.push_back(value);
+    } else if (auto mark = seen[static_cast<std::size_t>(value)]; !mark) {
+      mark = true;
+      small.push_back(value);
+    }
+  }
+  std::ranges::sort(large);
+  std::ranges::unique_copy(large, std::back_inserter(small));
+  return small;
 }
 
 /// Whole numbers that nearly all differ, and that count the rows in some order, or rise through the
@@ -142,8 +147,12 @@ bool is_named_as_id(const std::string& name) {
 
 bool fit_floats(std::span<const double> values) {
   double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  if (largest == 0 || largest > 1e6) return largest == 0;
+  for (const double value : values)
+    if (std::abs(value) > largest) [[unlikely]] {
+      largest = std::abs(value);
+      if (largest > 1e6) return false;
+    }
+  if (largest == 0) return true;
   const double shift = std::pow(10, 6 - std::ceil(std::log10(largest)));
   return std::ranges::none_of(values, [&](double value) {
     constexpr double rounder = 0x1.8p52;  // adding it rounds to a whole number
@@ -160,7 +169,7 @@ Spread spread_of(const Column& column, std::span<const Index> rows) {
     return std::abs(value) > 0x1p62 ||
            value == static_cast<double>(static_cast<std::int64_t>(value));
   });
-  if (!fit_floats(values))
+  if (!column.fits_floats && !fit_floats(values))
     spread.origin = std::accumulate(values.begin(), values.end(), 0.0) / values.size();
   double usual = 0;  // by Boyer and Moore's majority vote
   std::ptrdiff_t lead = 0;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "brood/core/error.hpp"
+#include "brood/data/fitting.hpp"
 #include "brood/data/matching.hpp"
 
 namespace brood {
@@ -86,6 +87,8 @@ std::vector<Column> read(LabelledTable& result, TableReader& reader, std::vector
     result.group = std::move(all.back());
     all.pop_back();
   }
+  for (Column& column : all)
+    column.fits_floats = column.type == CellType::text || fit_floats(column.values);
   std::vector<Column> last(std::move_iterator(all.end() - count), std::move_iterator(all.end()));
   all.resize(all.size() - count);
   return last;
@@ -167,6 +170,7 @@ LabelledTable read_labelled_table(const ExampleOptions& options) {
   // Whether the target holds classes is known only at the end, so it is read in both ways.
   columns.push_back(columns.back());
   columns.back().type = CellType::text;
+  columns.back().is_label = true;
   columns.back().is_declared =
       all[targets[0]].is_declared && all[targets[0]].type == CellType::text;
   std::vector<Column> both = read(result, reader, std::move(columns), 2);

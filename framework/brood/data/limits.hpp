@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "brood/data/records.hpp"
 #include "brood/system/machine.hpp"
 
@@ -13,8 +15,6 @@ class TableLimit {
   explicit TableLimit(const RecordReader& reader) : reader_(reader) {}
 
   void check(std::size_t line, double rows, double columns, double other_bytes = 0) const {
-    constexpr double most_cells = 2e9;
-    constexpr double bytes_per_cell = 16;  // a double, and a float twice while training
     const double bytes = rows * columns * bytes_per_cell + other_bytes;
     if (rows * columns <= most_cells && bytes <= memory_) return;
     reader_.refuse(
@@ -26,7 +26,14 @@ class TableLimit {
                                       memory_ / 1e9)));
   }
 
+  std::size_t most_rows(std::size_t columns) const {
+    return static_cast<std::size_t>(std::min(most_cells, memory_ / bytes_per_cell) /
+                                    (columns + 1.0));
+  }
+
  private:
+  static constexpr double most_cells = 2e9;
+  static constexpr double bytes_per_cell = 16;  // a double, and a float twice while training
   const RecordReader& reader_;
   double memory_ = usable_memory();
 };

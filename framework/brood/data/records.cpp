@@ -99,8 +99,8 @@ class Splitter {
   std::string_view plain() {
     const char* start = at_;
     const char* end = at_;
-    for (;; ++end) {
-      while (static_cast<unsigned char>(*end) > '\r' && *end != separator_) ++end;
+    for (const char separator = separator_;; ++end) {
+      while (static_cast<unsigned char>(*end) > '\r' && *end != separator) ++end;
       if (*end == separator_ || ends_record(*end) || (*end == '\t' && separator_ == ' ')) break;
     }
     at_ = end;
@@ -271,6 +271,14 @@ bool RecordReader::next_line(std::string_view& text, std::size_t& line) {
     line = line_++;
   }
   return true;
+}
+
+std::size_t RecordReader::likely_lines() const {
+  std::error_code no_size;
+  const double bytes = std::filesystem::file_size(path_, no_size);
+  const std::string_view head = unread().substr(0, 1 << 18);
+  if (no_size || head.empty()) return 0;
+  return static_cast<std::size_t>(1.05 * bytes * std::ranges::count(head, '\n') / head.size()) + 16;
 }
 
 void RecordReader::refuse(std::size_t line, std::string_view cause) const {

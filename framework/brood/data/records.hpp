@@ -59,6 +59,9 @@ class RecordReader {
   std::vector<std::string_view> peek_lines(std::size_t most) const;
   bool next_line(std::string_view& text, std::size_t& line);
 
+  /// From the file's size and its first lines. Too few for a gzip file, and 0 for a pipe.
+  std::size_t likely_lines() const;
+
   /// Throws an InputError that starts with the file and the line.
   [[noreturn]] void refuse(std::size_t line, std::string_view cause) const;
   const std::string& path() const { return path_; }

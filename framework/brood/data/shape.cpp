@@ -112,21 +112,26 @@ class HeaderJudge {
   /// Whether the first of `rows` may be names that are numbers, such as 400,410,class or 0,1,2.
   bool is_doubtful(std::span<const Record> rows) const {
     constexpr std::size_t least_rows = 8;
+    constexpr std::size_t most_examined = 64;
     const Record& first = rows.front();
     if (rows.size() < least_rows || !first.fits(columns_.size())) return false;
     std::vector<double> numbers;
-    std::size_t odd_numbers = 0;
-    for (std::size_t i = 0; i < columns_.size(); ++i)
-      if (const auto number = parse_any_number(first.cells[i]); number && !missing_.has(*number)) {
-        numbers.push_back(*number);
-        odd_numbers += is_odd(*number, i, rows.subspan(1)) ? 1 : 0;
-      }
+    std::size_t odd = 0;
+    bool has_slip = false;  // a word above numbers, which is reported as such
+    for (std::size_t i = 0; i < std::min(columns_.size(), most_examined); ++i) {
+      if (missing_.has(first.cells[i])) continue;
+      const auto number = parse_any_number(first.cells[i]);
+      has_slip = has_slip || (!number && columns_[i].holds_values() && !is_value(first.cells[i]));
+      if (!number) continue;
+      if (std::ranges::count(numbers, *number) > 0) return false;
+      numbers.push_back(*number);
+      odd += is_odd(*number, i, rows.subspan(1)) ? 1 : 0;
+    }
     const std::size_t odd_words = vote(first).header;
     const bool ordered =
         std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater());
-    return std::unordered_set(numbers.begin(), numbers.end()).size() == numbers.size() &&
-           (2 * (odd_numbers + odd_words) > used_columns_ ||
-            (odd_words > 0 && ordered && numbers.size() > 1));
+    return 2 * (odd + odd_words) > std::min(used_columns_, most_examined) ||
+           (odd_words > 0 && ordered && numbers.size() > 1 && !has_slip);
   }
 
  private:
@@ -213,8 +218,10 @@ std::optional<std::size_t> find_names(std::span<const Record> top,
     if (numbered || !is_value(name)) wanted.insert(loose_name(name));
   for (std::size_t i = 0; i < top.size() && !wanted.empty(); ++i) {
     std::unordered_set<std::string> found;
-    for (const std::string_view cell : top[i].cells)
+    for (const std::string_view cell : top[i].cells) {
+      if (!numbered && parse_any_number(cell)) continue;
       if (std::string name = loose_name(cell); wanted.contains(name)) found.insert(std::move(name));
+    }
     if (numbered ? found.size() == wanted.size() : 2 * found.size() > wanted.size()) return i;
     if (numbered && judge.is_row(top[i])) break;
   }

@@ -83,7 +83,7 @@ Table TableReader::read(std::vector<Column> columns) {
     std::vector<ColumnFiller> fillers;
     fillers.reserve(table.columns.size());
     for (Column& column : table.columns) {
-      column.values.reserve(source_->known_rows);
+      column.values.reserve(std::min(source_->likely_rows, limit.most_rows(table.columns.size())));
       fillers.emplace_back(column, missing_, records_);
     }
     while (source_->next(record)) {

@@ -1,5 +1,6 @@
 #include "brood/model/model.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,32 +15,35 @@
 namespace brood {
 namespace {
 
+void spell_text(const std::string& string, fmt::memory_buffer& text) {
+  fmt::format_to(fmt::appender(text), FMT_COMPILE("s{}:{}"), string.size(), string);
+}
+
 /// Spells out a document's values in a way that depends on no JSON writer, so that a model stays
 /// valid when a tool lays it out anew.
-void spell(const Json& json, std::string& text) {
+void spell(const Json& json, fmt::memory_buffer& text) {
   if (json.is_number()) {
     const auto bits = std::bit_cast<std::uint64_t>(json.get<double>() + 0.0);
-    fmt::format_to(std::back_inserter(text), "n{:x};", bits);
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("n{:x};"), bits);
   } else if (json.is_string()) {
-    const auto& string = json.get_ref<const std::string&>();
-    fmt::format_to(std::back_inserter(text), "s{}:{}", string.size(), string);
+    spell_text(json.get_ref<const std::string&>(), text);
   } else if (json.is_structured()) {
-    text += '[';
+    text.push_back('[');
     for (auto item = json.begin(); item != json.end(); ++item) {
-      if (json.is_object()) spell(item.key(), text);
+      if (json.is_object()) spell_text(item.key(), text);
       spell(*item, text);
     }
-    text += ']';
+    text.push_back(']');
   } else {
-    text += json.dump();
+    text.append(json.dump());
   }
 }
 
 std::string checksum(const Json& document) {
-  std::string text;
+  fmt::memory_buffer text;
   for (const char* key : {"layers", "genes", "encoding", "population"})
     if (document.contains(key)) spell(document[key], text);
-  return hash_bytes(text);
+  return hash_bytes({text.data(), text.size()});
 }
 
 bool are_finite(std::span<const float> genes) {
@@ -130,8 +134,8 @@ Model network_from_json(const Json& document) {
   const std::size_t classes =
       layout.layers.back().activation == Activation::softmax ? layout.outputs() : 0;
   const Json& stored = document.at("encoding");
-  model.encoding = stored.is_null() ? plain_encoding(layout.inputs(), 0, 1, classes)
-                                    : encoding_from_json(dump_json(stored));
+  model.encoding =
+      stored.is_null() ? plain_encoding(layout.inputs(), 0, 1, classes) : encoding_of(stored);
   const std::size_t targets = model.encoding.targets.size();
   if (model.encoding.inputs() != layout.inputs() || model.encoding.classes().size() != classes ||
       (targets > 1 && targets != layout.outputs()))

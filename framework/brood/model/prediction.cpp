@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "brood/core/csv.hpp"
@@ -50,6 +52,16 @@ std::string header_of(const Model& model) {
 int digits_of(const Feature& target) {
   const double extra = std::log10(std::abs(target.origin) / target.scale);
   return extra > 1 ? static_cast<int>(std::min(17.0, 8 + extra)) : 0;
+}
+
+/// The shortest digits that read back as the value. to_chars is the quicker where both agree.
+void append_cell(fmt::memory_buffer& text, float value) {
+  std::array<char, 32> cell{};
+  char* end = std::abs(value) > 1e-3F && std::abs(value) < 1e7F
+                  ? std::to_chars(cell.begin(), cell.end(), value, std::chars_format::fixed).ptr
+                  : fmt::format_to(cell.data(), FMT_COMPILE("{}"), value);
+  *end++ = ',';
+  text.append(cell.data(), end);
 }
 
 }  // namespace
@@ -111,7 +123,7 @@ void write_csv(const Model& model, const Predictions& predictions,
     if (!labels.empty()) text.append(labels[std::ranges::max_element(row) - row.begin()]);
     for (std::size_t k = 0; k < outputs; ++k) {
       if (digits[k] == 0)
-        fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), static_cast<float>(row[k]));
+        append_cell(text, static_cast<float>(row[k]));
       else
         fmt::format_to(fmt::appender(text), "{:.{}g},", row[k], digits[k]);
     }

@@ -31,6 +31,7 @@ class DelimitedRows final : public RowSource {
                              std::ranges::none_of(sample[0].cells, is_value);
     if (shape.first_row() == sample.size() || names_alone)
       reader.refuse(sample.back().line, "there are no rows under this header");
+    likely_rows = reader.likely_lines();
     Record above;
     for (std::size_t i = 0; i < shape.first_row(); ++i) reader.next(separator, above);
   }

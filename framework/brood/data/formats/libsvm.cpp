@@ -52,7 +52,7 @@ class LibsvmRows final : public RowSource {
     shape.format = FileFormat::libsvm;
     shape.has_header = true;
     shape.targets = {0};
-    known_rows = rows_.size();
+    likely_rows = rows_.size();
   }
 
   bool next(Record& record) override {

@@ -20,7 +20,7 @@ class RowSource {
 
   Shape shape;
   std::vector<Column> columns;  ///< With their types and conventions, and no values.
-  std::size_t known_rows = 0;   ///< 0 if only reading them will tell.
+  std::size_t likely_rows = 0;  ///< To reserve memory for.
 
  protected:
   /// For a format that states its columns, and writes its numbers with decimal points.
@@ -29,7 +29,10 @@ class RowSource {
     shape.names =
         unique_names(std::vector<std::string_view>(names.begin(), names.end()), names.size());
     for (const std::string& name : shape.names)
-      columns.push_back({name, columns.size(), type, false, {false, Basis::given}});
+      columns.push_back({.name = name,
+                         .position = columns.size(),
+                         .type = type,
+                         .decimal_comma = {false, Basis::given}});
   }
 };
 
