@@ -170,6 +170,7 @@ TEST_CASE("a bad file is refused with its line and the cause") {
   check_refusal("x,y,\n1,2,\n1,2,3\n4,5,\n", "t.csv:3: this row has 3 cells");
   check_refusal("1,2\n1,2,3\n4,5,6\n", "t.csv:1: this row has 2 cells");
   check_refusal("x,y\n1,2,3\n4,5,6\n", "t.csv:2: this row has 3 cells, but the header has 2");
+  check_refusal("x,y\nann,1,5\nbob,2,5\n", "t.csv:2: this row has 3 cells");
   check_refusal("x,y\nabc,2\n3,4\n5,6\n",
                 "t.csv:2: column \"x\" holds numbers, but this cell is \"abc\"");
   check_refusal("1,abc,3\n3,4,5\n5,6,7\n", "t.csv:1: column \"column2\" holds numbers");

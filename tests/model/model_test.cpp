@@ -211,6 +211,13 @@ TEST_CASE("a row is read as the training rows were, whatever rows stand beside i
              has_text("new.csv:2: the point"));
   CHECK_THAT(predict("2500;50;03/04/2024\n300;50;25/03/2024\n"), has_text("--date-order"));
   CHECK_THAT(predict("2500;1.250;2024-03-04\n"), has_text("marked no thousands"));
+  // In a file of one column, no separator shows that a comma is not one.
+  REQUIRE(box.brood("train --data t.csv --ignore price,day --generations 1 --out m.json").status ==
+          0);
+  box.write("a.csv", "2,5\n");
+  box.write("b.csv", "area,y\n2.5,0\n");
+  CHECK(cells_of(box.brood("predict m.json --data a.csv").out).at(1) ==
+        cells_of(box.brood("predict m.json --data b.csv").out).at(1));
 }
 
 TEST_CASE("predict finds odd names, and absent LIBSVM features are zeros") {

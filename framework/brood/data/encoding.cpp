@@ -172,6 +172,7 @@ Encoding encoding_of(const Json& json) {
   } catch (const Json::exception& error) {
     throw InputError(error.what());
   }
+  if (encoding.features.empty()) throw InputError("it has no inputs");
   const auto is_number = [](const Feature& target) { return target.type == CellType::number; };
   if (encoding.targets.size() != 1 &&
       (encoding.targets.empty() || !std::ranges::all_of(encoding.targets, is_number)))

@@ -24,6 +24,8 @@ Expected expected_by(const Encoding& encoding) {
     expected.names.push_back(feature.name);
     expected.categories.insert(feature.categories.begin(), feature.categories.end());
   }
+  const auto& notation = encoding.features.front().notation;
+  expected.has_decimal_comma = encoding.features.size() == 1 && notation && notation->decimal_comma;
   return expected;
 }
 

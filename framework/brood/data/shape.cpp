@@ -255,15 +255,16 @@ std::size_t width_under(const Record& header, std::span<const Record> rows, std:
   return header.fits(width) && 2 * wider > rows.size() ? width : header.filled();
 }
 
-/// R's write.table names every column but the first, which tells the rows apart.
-bool has_row_names(const Record& header, std::span<const Record> rows) {
+/// R's write.table names every column but the first, which tells the rows apart. Between commas,
+/// the extra cell may be the end of a number such as 2,5, so there the names must be in quotes.
+bool has_row_names(const Record& header, std::span<const Record> rows, char separator) {
   const std::size_t width = header.cells.size() + 1;
   std::unordered_set<std::string_view> names;
   for (const Record& row : rows) {
-    if (row.filled() > width || row.cells.size() != width || !names.insert(row.cells[0]).second)
-      return false;
+    if (row.cells.size() != width || !names.insert(row.cells[0]).second) return false;
     const auto number = parse_number(row.cells[0]);
-    if (number && *number != names.size() && !row.starts_quoted) return false;
+    if (!row.starts_quoted && (separator == ',' || (number && *number != names.size())))
+      return false;
   }
   return std::ranges::any_of(rows, [&](const Record& row) { return row.filled() == width; });
 }
@@ -289,6 +290,13 @@ std::vector<std::string> unique_names(std::span<const std::string_view> given, s
 }
 
 char guess_separator(const RecordReader& reader, const Expected& expected) {
+  const auto is_one_cell = [](const Record& record) {
+    return record.filled() == 1 && (record.cells[0].find_first_of(", \t") == std::string::npos ||
+                                    parse_number(record.cells[0], true));
+  };
+  if (expected.has_decimal_comma &&
+      std::ranges::all_of(reader.peek(';', records_examined), is_one_cell))
+    return ';';
   std::string separators = "\t;|, ";
   if (separators.find(expected.separator) == separators.npos)
     separators.insert(0, 1, expected.separator);
@@ -334,7 +342,7 @@ Shape guess_shape(const RecordReader& reader, std::span<const Record> records, c
   if (shape.has_header) {
     const Record& above = records[shape.title_rows];
     names = above.cells;
-    shape.has_row_names = has_row_names(above, rows);
+    shape.has_row_names = has_row_names(above, rows, separator);
     if (shape.has_row_names) names.insert(names.begin(), "");
     shape.width = shape.has_row_names ? names.size() : width_under(above, rows, shape.width);
   } else {

@@ -33,6 +33,7 @@ struct Expected {
   std::vector<std::string> names{};                   ///< A row that has them is the header.
   std::unordered_set<std::string_view> categories{};  ///< A row that has one is no title.
   char separator = ',';
+  bool has_decimal_comma = false;  ///< In its only input, so that 2,5 is one cell.
 };
 
 /// Equal for the spellings of a column's name: see loose_spelling, and `# x` is NumPy's `x`.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "brood/data/formats/row_source.hpp"
+#include "brood/data/limits.hpp"
 
 namespace brood {
 namespace {
@@ -36,6 +37,10 @@ class ArffRows final : public RowSource {
     }
     if (names.empty()) refuse("no @attribute comes before @data");
     if (!at_end()) refuse("the rows must start on the line after @data");
+    // A few kilobytes of sparse rows can stand for more cells than the limit.
+    const auto rows = std::ranges::count_if(
+        reader.peek_lines(1 << 20), [](std::string_view line) { return line.starts_with('{'); });
+    TableLimit(reader).check(line_, rows, names.size());
     declare(names, CellType::number);
     for (Column& column : columns) {
       column.type = attributes_[column.position].type;
