@@ -111,6 +111,14 @@ TEST_CASE("The LaTeX tables compile with booktabs alone, and ordinary ones fit t
                    {{"ga crossover=sbx population=256"}, {"adam learning_rate=0.001"}})),
                {}, ordinary / "out");
   CHECK_THAT(compile(ordinary), !has_text("Overfull"));
+
+  std::vector<testing::Runs> wide;
+  for (const char* problem : {"wine", "digits", "iris", "breast_cancer", "xor bits=4"})
+    for (const auto& [label, accuracy] :
+         {std::pair("ga crossover=my_blend", 0.9), {"adam learning_rate=0.001", 0.8}})
+      wide.push_back({.label = label, .accuracy = accuracy, .problem = problem});
+  write_report(testing::study_of(testing::records_of(wide)), {}, ordinary / "out");
+  CHECK_THAT(compile(ordinary), !has_text("Overfull"));
 }
 
 TEST_CASE("In Chromium the page logs no error, requests nothing, shows its figures and sorts") {

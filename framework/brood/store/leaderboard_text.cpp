@@ -72,8 +72,8 @@ std::string conclusion_of(const Leaderboard& board) {
   const std::size_t better = rivals[Verdict::better].size();
   const std::size_t worse = rivals[Verdict::worse].size();
   if (better + worse > 0)
-    return fmt::format("Of {}, {} is significantly better than {} and worse than {}.\n",
-                       counted(tested, "rival"), board.subject->name, better, worse);
+    return fmt::format("{} is significantly better than {} and worse than {} of its {}.\n",
+                       board.subject->name, better, worse, counted(tested, "rival"));
   if (!rivals[Verdict::too_few_runs].empty())
     return fmt::format("This order may be chance: with {}, a test needs at least {} seeds.\n",
                        counted(board.family.size(), "comparison"),

@@ -55,7 +55,7 @@ std::string escaped(const std::string& raw, bool breakable = false) {
   for (const std::string_view letter : characters(text)) {
     // Doubled, these would become a dash or a quotation mark.
     if (letter == previous && (letter == "-" || letter == "'" || letter == ",")) result += "{}";
-    if (breakable && letter != " " && unbroken >= (previous == "=" ? 15 : 8) &&
+    if (breakable && letter != " " && unbroken >= 8 &&
         (previous == "=" || previous == "," || previous == ":" || previous == "/")) {
       result += "\\allowbreak{}";
       unbroken = 0;
@@ -140,6 +140,7 @@ struct Layout {
     while (limit > 17 && total(limited()) > line_letters) --limit;
     const double overrun = total(limited()) / line_letters;
     size = overrun <= 1 ? "small" : overrun <= 1.07 ? "footnotesize" : "scriptsize";
+    if (overrun > 1.07) padding = 2;
     for (std::size_t i = 0; i < widths.size(); ++i)
       wraps.push_back(!table.is_numeric(i) && widths[i] > limit);
     wrapped_em = limit * 0.5;
@@ -167,6 +168,7 @@ struct Layout {
 
   bool stack_notes = false;
   const char* size = "small";
+  int padding = 4;  ///< Points on each side of a column.
   std::vector<bool> wraps;
   double wrapped_em = 0;
 };
@@ -216,8 +218,8 @@ std::string latex(const Table& table) {
   // The list of tables is set without the stand-ins, so its entry is the ASCII id.
   const std::string body = fmt::format(
       "\\caption[{0}]{{{1}}}\n\\label{{tab:{0}}}\n\\smallskip\n\\{2}\n\\setlength{{\\tabcolsep}}{{"
-      "4pt}}\n{3}",
-      table.id, escaped(table.caption), layout.size, tabular(table, layout));
+      "{4}pt}}\n{3}",
+      table.id, escaped(table.caption), layout.size, tabular(table, layout), layout.padding);
   return fmt::format(
       "% Needs \\usepackage{{booktabs}}. In two columns, change table to table*.\n"
       "\\begin{{table}}[htbp]\n\\centering\n{}{}\\end{{table}}\n",
