@@ -59,6 +59,18 @@ TEST_CASE("A record of 0.1 is read whole, and gains its traits") {
   CHECK(written == stored);
 }
 
+TEST_CASE("A stored record of format 2 is read whole") {
+  Json stored;
+  std::ifstream(BROOD_SOURCE_DIR "/tests/fixtures/record_format_2.json") >> stored;
+  const auto record = stored.get<Record>();
+  CHECK(record.family == TrainerFamily::gradient);
+  CHECK(record.data.value_or(DataSummary{}).resampled);
+  CHECK(record.test.value_or(Scores{}).guessing.has_value());
+  Json written = record;
+  written["format"] = 2;
+  CHECK(written == stored);
+}
+
 TEST_CASE("The user's components and a table's split are worked out for a record of 0.1") {
   const Record record = format_1(R"({"data": {"rows": 200}, "config": {
     "problem": {"name": "table", "split": [50, 20, 30], "test_data": ""},

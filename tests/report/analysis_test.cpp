@@ -156,12 +156,14 @@ TEST_CASE("The data's notes and the score of guessing reach the reader") {
   std::vector<Json> records = records_of({{"a", 0.95}});
   for (Json& record : records) {
     record["test"]["guessing"] = 0.96;
+    record["improved"] = false;
     record["data"]["notes"] = {"-999 in x looks like a mark for a missing value"};
   }
   const Analysed analysed(records);
   CHECK_THAT(analysed.said(), has_text("scores 0.960"));
   CHECK_THAT(leaderboard_text(analysed.analyses[0]), has_text("guessing scores 0.9600"));
-  CHECK_THAT(analysed.doubts(), has_text("-999 in x") && has_text("No better than guessing"));
+  CHECK_THAT(analysed.doubts(), has_text("-999 in x") && has_text("No better than guessing") &&
+                                    has_text("most runs of a returned"));
 }
 
 TEST_CASE("A tuned method is reported by its confirmed winner alone") {

@@ -104,6 +104,7 @@ TEST_CASE("Twelve copies of one method are seldom told apart, although the best 
   for (int repeat = 0; repeat < 250 * scale; ++repeat) {
     Random random(repeat, Purpose::statistics);
     std::vector<Record> all;
+    all.reserve(240);
     for (int i = 0; i < 12 * 20; ++i)
       all.push_back(trained(trial("p", "copy" + std::to_string(i / 20), i % 20),
                             std::exp(random.normal()), solved_below));
@@ -133,6 +134,7 @@ TEST_CASE("Two copies with tied scores are seldom told apart, paired or not") {
   for (int repeat = 0; repeat < 400 * scale; ++repeat) {
     Random random(repeat, Purpose::statistics);
     std::vector<Record> all;
+    all.reserve(24);
     for (int i = 0; i < 24; ++i)
       all.push_back(scored(trial("p", i < 12 ? "a" : "b", i < 12 ? i : i - 12 + seed_offset),
                            random.normal(), std::round(random.normal())));

@@ -60,7 +60,7 @@ void add_splits(const Json& table, DataSummary& data) {
   double rows = 0;
   read_member(data.other, "rows", rows);
   const Json& test_file = member(table, "test_data");
-  data.resampled = test_file.is_null() || test_file == "";
+  data.resampled = !test_file.is_string() || test_file.get<std::string>().empty();
   if (!data.resampled) return;
   const double total = shares[0] + shares[1] + shares[2];
   std::array<std::size_t, 3>& splits = data.splits.emplace();

@@ -56,7 +56,7 @@ std::vector<std::vector<const Entry*>> Analysis::panels(std::size_t size) const 
   constexpr std::size_t most_panels = 3;
   std::vector<const Entry*> others = featured;
   std::erase(others, subject);
-  std::ranges::stable_partition(others, [&](const Entry* entry) {
+  std::stable_partition(others.begin(), others.end(), [&](const Entry* entry) {
     return std::ranges::count(searches, entry, &Search::best) > 0;
   });
   others.resize(std::min(others.size(), most_panels * (size - 1)));

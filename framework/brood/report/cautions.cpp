@@ -119,6 +119,18 @@ void check_guessing(const Results& /*results*/, const Analysis& analysis, Cases&
                  {rounded(*guessing)}));
 }
 
+void check_improvement(const Results& /*results*/, const Analysis& analysis, Cases& out) {
+  std::vector<const Entry*> stuck = analysis.featured;
+  std::erase_if(stuck, [](const Entry* entry) {
+    const auto is_stuck = [](const Trial& own) { return !own.improved && !own.score.solved(); };
+    const std::size_t count = std::ranges::count_if(entry->configuration->trials, is_stuck);
+    return 2 * count <= entry->runs();
+  });
+  if (!stuck.empty())
+    out.add(analysis, Text("most runs of {} returned the model that they began with.",
+                           {listing(names_of(stuck))}));
+}
+
 void check_focus(const Results& /*results*/, const Analysis& analysis, Cases& out) {
   if (!analysis.subject->configuration->focus &&
       std::ranges::any_of(analysis.problem->configurations, &Configuration::focus))
@@ -219,6 +231,7 @@ std::vector<Text> cautions(const Results& results, const std::vector<Analysis>& 
   };
   look_for(check_notes, "Notes on the data.", "", SIZE_MAX);
   look_for(check_guessing, "No better than guessing.", "");
+  look_for(check_improvement, "No improvement.", "Try other settings, or a larger budget.");
   look_for(check_test_data, "No test data.", "Give the split a test share, or give test_data.");
   look_for(check_focus, "The method in focus is not ranked.",
            "Give it a [[trainer]] of its own, or use split_by.");

@@ -18,8 +18,9 @@ std::string p_clause(double p_value) {
 
 std::string estimate_clause(const Estimate& estimate, const std::string& unit = "") {
   const auto [low, high] = estimate.interval;
+  if (std::isinf(estimate.value)) return estimate.value < 0 ? "-∞" : "∞";
   const int digits = digits_to_show(low, high);
-  const std::string value = rounded(estimate.value, digits) + unit;
+  std::string value = rounded(estimate.value, digits) + unit;
   if (!std::isfinite(low) || !std::isfinite(high) || low == high) return value;
   return fmt::format("{} (95% interval {} to {})", value, rounded(low, digits),
                      rounded(high, digits));
@@ -46,7 +47,9 @@ std::string margin(const Analysis& analysis, const Entry& one, const Entry& othe
   const double own = one.tested(by_speed).value;
   const double theirs = other.tested(by_speed).value;
   const auto [low, high] = std::minmax({own, theirs});
-  if (!std::isfinite(low) || !std::isfinite(high)) {
+  if (!std::isfinite(high - low) && !by_speed && one.failed + other.failed == 0)
+    return estimate_clause({own}) + " against " + estimate_clause({theirs});
+  if (!std::isfinite(high - low)) {
     const auto count = by_speed ? &Entry::solved : &Entry::failed;
     return fmt::format("{} of {} runs {} against {} of {}", one.*count, one.runs(),
                        by_speed ? "solved" : "failed", other.*count, other.runs());

@@ -30,9 +30,11 @@ Cell estimate_cell(const Estimate& estimate) {
   return {end(estimate.value), estimate.value, fmt::format("[{}, {}]", end(low), end(high))};
 }
 
-/// A loss of minus infinity is a result, and not the lack of one.
-Cell score_cell(const Analysis& analysis, const Estimate& score) {
-  if (analysis.reported.flip(score.value) != -worst_cost) return estimate_cell(score);
+/// An infinite score is a result, unless it stands for failed runs.
+Cell score_cell(const Analysis& analysis, const Entry& entry) {
+  const Estimate score = analysis.estimate(entry);
+  if (std::isfinite(score.value) || (entry.failed > 0 && analysis.reported.flip(score.value) > 0))
+    return estimate_cell(score);
   return {score.value < 0 ? "-∞" : "∞", score.value};
 }
 
@@ -62,7 +64,7 @@ std::vector<std::pair<std::string, Cell>> ranking_row(const Analysis& analysis, 
   if (problem.validated && supports_claims(problem))
     row.emplace_back("Validation",
                      number_cell(problem.headline.flip(own.standing.validation_cost)));
-  row.emplace_back(capitalised(title_of(analysis.reported)), score_cell(analysis, entry.typical));
+  row.emplace_back(capitalised(title_of(analysis.reported)), score_cell(analysis, entry));
   if (analysis.reported != problem.headline)
     row.emplace_back(capitalised(problem.headline.name == "r2" ? "R²" : problem.headline.name),
                      number_cell(typical_score(problem.headline, column(own, &Trial::headline))));
@@ -102,8 +104,8 @@ std::string settings_text(const Settings& settings) {
 
 Cell overview_cell(const Analysis& analysis, const Entry* entry) {
   if (entry == nullptr) return {"not run", NAN};
-  Cell cell = analysis.tests_speed ? estimate_cell(entry->solving_time)
-                                   : score_cell(analysis, analysis.estimate(*entry));
+  Cell cell =
+      analysis.tests_speed ? estimate_cell(entry->solving_time) : score_cell(analysis, *entry);
   if (cell.text == no_value && analysis.tests_speed) {
     cell.text = fmt::format("{}/{} solved", entry->solved, entry->runs());
     cell.note = "loss " + rounded(entry->typical.value);
@@ -129,7 +131,7 @@ Table overview_of(std::span<const Analysis> analyses, const Overall& overall) {
   for (const Analysis& analysis : analyses)
     table.subheadings.push_back(analysis.tests_speed ? "evaluations" : title_of(analysis.reported));
   std::vector<const Contender*> rows = overall.shown;
-  std::ranges::stable_partition(rows, &Contender::focus);
+  std::ranges::stable_sort(rows, std::greater(), &Contender::focus);
   bool marked = false;
   for (const Contender* own : rows) {
     auto& row = table.rows.emplace_back(1, own->name);
@@ -189,8 +191,10 @@ Table other_metrics_table(const Analysis& analysis) {
               fmt::format("Other metrics on {}: interquartile means over the runs that have them.",
                           problem.name),
               {"Configuration"}};
-  if (problem.other_metrics.empty()) return table;
-  for (const Measure& measure : problem.other_metrics) {
+  std::vector<Measure> measures = problem.other_metrics;
+  std::erase_if(measures, [](const Measure& own) { return own.name == "episodes"; });  // A setting.
+  if (measures.empty()) return table;
+  for (const Measure& measure : measures) {
     table.columns.push_back(capitalised(title_of(measure)));
     if (measure.name == "accuracy" && problem.guessing)
       table.caption += fmt::format(" Guessing has an accuracy of {}.", rounded(*problem.guessing));
@@ -198,7 +202,7 @@ Table other_metrics_table(const Analysis& analysis) {
   for (const Entry* entry : analysis.featured) {
     auto& row = table.rows.emplace_back(1, entry->name);
     const auto& values = entry->configuration->other_metrics;
-    for (const Measure& measure : problem.other_metrics)
+    for (const Measure& measure : measures)
       row.push_back(number_cell(values.contains(measure.name)
                                     ? statistics::interquartile_mean(values.at(measure.name))
                                     : NAN));

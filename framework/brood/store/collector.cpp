@@ -80,10 +80,20 @@ void learn_metrics(const Record& record, ProblemResults& results) {
   results.validated = record.validation.has_value();
   results.loss_is_minus_return =
       headline.name == "return" && Measure{headline.part}.of(record) == -headline.of(record);
-  if (const auto& scores = record.scores(headline.part))
-    for (const records::Metric& metric : scores->metrics)
-      if (metric.name != "loss" && metric.name != headline.name)
-        results.other_metrics.push_back({headline.part, metric.name, metric.direction});
+}
+
+void add_other_metrics(const records::Scores& scores, ProblemResults& results,
+                       Configuration& configuration) {
+  for (const records::Metric& metric : scores.metrics) {
+    if (metric.name == "loss" || metric.name == results.headline.name ||
+        !std::isfinite(metric.value))
+      continue;
+    configuration.other_metrics[metric.name].push_back(metric.value);
+    std::vector<Measure>& known = results.other_metrics;
+    const auto place = std::ranges::lower_bound(known, metric.name, {}, &Measure::name);
+    if (place == known.end() || place->name != metric.name)
+      known.insert(place, {results.headline.part, metric.name, metric.direction});
+  }
 }
 
 void learn_data(const records::DataSummary& data, ProblemResults& results) {
@@ -152,11 +162,11 @@ void Collector::add(Record record) {
 
   if (!std::exchange(problem.has_metric, true)) learn_metrics(record, results);
   trial.headline = results.headline.of(record);
-  for (const Measure& measure : results.other_metrics)
-    if (const double value = measure.of(record); std::isfinite(value))
-      configuration.other_metrics[measure.name].push_back(value);
-  if (const auto& scores = record.scores(results.headline.part); scores && scores->guessing)
-    problem.guessing.push_back(*scores->guessing);
+  if (const auto& scores = record.scores(results.headline.part)) {
+    add_other_metrics(*scores, results, configuration);
+    if (scores->guessing) problem.guessing.push_back(*scores->guessing);
+  }
+  trial.improved = record.improved.value_or(true);
   trial.curve = std::move(record.curve);
   trial.curve.metrics.clear();
 

@@ -14,9 +14,20 @@ std::string number(double value) {
   return std::isfinite(value) ? fmt::format("{:#.4g}", value) : "";
 }
 
+int digits_for(const statistics::Interval& interval) {
+  return std::max(4, digits_to_show(interval.low, interval.high));
+}
+
+/// An infinite score is shown, unless it stands for failed runs.
+std::string score_text(const Entry& entry) {
+  const auto& [value, interval] = entry.typical;
+  if (std::isinf(value) && entry.failed > 0) return "";
+  return fmt::format("{:#.{}g}", value, digits_for(interval));
+}
+
 std::string interval_text(const statistics::Interval& interval) {
   if (!std::isfinite(interval.high - interval.low)) return "";
-  return fmt::format("[{:.4g}, {:.4g}]", interval.low, interval.high);
+  return fmt::format("[{0:.{2}g}, {1:.{2}g}]", interval.low, interval.high, digits_for(interval));
 }
 
 /// Each cell with its heading. It is empty where it does not apply.
@@ -34,7 +45,7 @@ std::vector<std::pair<std::string, std::string>> row_of(const Leaderboard& board
            when(headline.part == Part::test, number(headline.flip(own.standing.validation_cost)))},
           {heading(headline), when(headline != board.reported,
                                    number(typical_score(headline, column(own, &Trial::headline))))},
-          {heading(board.reported), number(entry.typical.value)},
+          {heading(board.reported), score_text(entry)},
           {"95% interval", when(!board.tests_speed, interval_text(entry.typical.interval))},
           {"solved", when(problem.solvable, fmt::format("{}/{}", entry.solved, entry.runs()))},
           {"evals to solve",

@@ -115,6 +115,8 @@ PairTest test_pair(const ProblemResults& problem, const Configuration& a, const 
   result.favours_a = a_is_larger == higher;
   result.tie = samples.paired ? std::ranges::equal(first, second)
                               : std::ranges::min(samples.both) == std::ranges::max(samples.both);
+  // Runs that failed, or scored infinitely badly, may yet differ.
+  result.tie = result.tie && measure.flip(statistics::median(first)) != worst_cost;
 
   if (problem.test_rows.source == TestRows::Source::resampled)
     allow_for_overlap(samples, problem.test_rows.overlap, result);

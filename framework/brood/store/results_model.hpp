@@ -25,6 +25,7 @@ struct Trial {
   double headline = 0;  ///< The problem's headline metric; its worst value if the trial failed.
   double cpu_seconds = 0;
   Curve curve;
+  bool improved = true;  ///< False if it returned its first model. Records of 0.1 do not say.
 
   double evaluations() const { return score.evaluations(); }
 };

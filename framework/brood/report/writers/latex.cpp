@@ -207,6 +207,10 @@ std::string tabular(const Table& table, const Layout& layout) {
                                         : text;
     }
     result += layout.wraps.back() ? " \\tabularnewline\n" : " \\\\\n";
+    const bool is_tall = layout.stack_notes && std::ranges::any_of(row, [](const Cell& cell) {
+                           return !cell.note.empty();
+                         });
+    if (is_tall && &row != &table.rows.back()) result += "\\addlinespace[2pt]\n";
   }
   return result + "\\bottomrule\n\\end{tabular}\n";
 }
