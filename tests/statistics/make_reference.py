@@ -103,7 +103,11 @@ def main() -> None:
     cases = {
         "summaries": [summary(draw(n, tied)) for n in (2, 7, 20, 41) for tied in both],
         "two_samples": [two_samples(a, b) for a, b in pairs],
-        "blocks": [blocks(draw(s, t, np.linspace(0, 3 / np.sqrt(s[0]), s[1]))) for s in shapes for t in both],
+        "blocks": [
+            blocks(draw(s, t, np.linspace(0, 3 / np.sqrt(s[0]), s[1])))
+            for s in shapes
+            for t in both
+        ],
         "successes": [
             {
                 "solved": k,
