@@ -168,7 +168,7 @@ TEST_CASE("rows that look grouped or in time order get a note, and others none")
   });
   for (const Examples& clean : {load(subjects(false)), load(walk(0)), load(by_class),
                                 load(subjects(), {.group = "1"}), load(walk(1), {.ordered = true})})
-    CHECK(clean.dataset(1).notes == std::vector<std::string>());
+    CHECK(clean.dataset(1).notes.empty());
   CHECK_THAT(
       load(table_of("w,x,y", 30, [](int i) { return fmt::format("{} kg,{},{}", i, i % 5, i % 2); }))
           .describe(),

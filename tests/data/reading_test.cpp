@@ -110,7 +110,7 @@ TEST_CASE("a first row that may be names or data is asked about") {
     CHECK(read_text(text, {.header = "yes"}).rows == 30);
   }
   CHECK(read_text(under("0,0,0", "0", "1")).rows == 31);
-  CHECK(read_text(under("0.5,0.25,rare", "up", "down"), {.header = "no"}).rows == 31);
+  CHECK(read_text(under("0.5,0.25,rare", "up", "down")).rows == 31);
 }
 
 TEST_CASE("the shape of a small table is found") {

@@ -62,6 +62,8 @@ double separator_merit(std::span<const Record> records) {
   return (width.records - joined / width.cells) / records.size();
 }
 
+bool is_whole(double value) { return value == std::trunc(value); }
+
 /// Judges whether a record is like the rows of a table or like the names above them.
 class HeaderJudge {
  public:
@@ -131,7 +133,8 @@ class HeaderJudge {
     const bool ordered =
         std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater());
     return 2 * (odd + odd_words) > std::min(used_columns_, most_examined) ||
-           (odd_words > 0 && ordered && numbers.size() > 1 && !has_slip);
+           (odd_words > 0 && ordered && numbers.size() > 1 && !has_slip &&
+            (odd > 0 || std::ranges::all_of(numbers, is_whole)));
   }
 
  private:
@@ -141,7 +144,6 @@ class HeaderJudge {
     for (const Record& row : rows.first(std::min<std::size_t>(rows.size(), 50)))
       if (const auto other = parse_any_number(row.cell(position))) others.push_back(*other);
     if (others.empty()) return false;
-    const auto is_whole = [](double value) { return value == std::trunc(value); };
     const auto [min, max] = std::ranges::minmax(others);
     return std::abs(number - (min + max) / 2) > max - min ||
            (is_whole(number) && 4 * std::ranges::count_if(others, is_whole) < std::ssize(others));

@@ -58,7 +58,8 @@ class LibsvmRows final : public RowSource {
   bool next(Record& record) override {
     if (next_ == rows_.size()) return false;
     const std::size_t start = next_ == 0 ? 0 : rows_[next_ - 1].end;
-    const auto [end, line] = rows_[next_++];
+    const std::size_t end = rows_[next_].end;
+    const std::size_t line = rows_[next_++].line;
     record.line = line;
     record.cells.assign(shape.width + 1, zero);
     record.cells[0] =
