@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "brood/store/records.hpp"
+#include "brood/system/channel.hpp"
 
 namespace brood::jobs {
 namespace {
@@ -16,7 +17,7 @@ auto job_fields(auto& job) {
                   job.checkpoint_seconds, job.model, job.states, job.keep);
 }
 auto result_fields(auto& result) {
-  return std::tie(result.end, result.trial, result.text, result.notice, result.kept_bytes);
+  return std::tie(result.end, result.trial, result.notice, result.kept_bytes);
 }
 
 void write_fields(Json& json, const auto& fields) {
@@ -33,8 +34,22 @@ void read_fields(const Json& json, const auto& fields) {
 
 void to_json(Json& json, const Job& job) { write_fields(json, job_fields(job)); }
 void from_json(const Json& json, Job& job) { read_fields(json, job_fields(job)); }
-void to_json(Json& json, const JobResult& result) { write_fields(json, result_fields(result)); }
-void from_json(const Json& json, JobResult& result) { read_fields(json, result_fields(result)); }
+
+// The text is a long record, so it is not encoded. The rest follows it, and then the rest's size.
+std::string encode_result(const JobResult& result) {
+  Json fields;
+  write_fields(fields, result_fields(result));
+  const std::string rest = encode_message(fields);
+  return fmt::format("{}{} {}", result.text, rest, rest.size());
+}
+
+JobResult decode_result(std::string_view message) {
+  const std::size_t end = message.rfind(' ');
+  const std::size_t size = std::stoul(std::string(message.substr(end + 1)));
+  JobResult result{.text = std::string(message.substr(0, end - size))};
+  read_fields(decode_message(message.substr(end - size, size)), result_fields(result));
+  return result;
+}
 
 JobResult recorded(const Job& job, Json record) {
   record.update(job.names);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "brood/core/error.hpp"
@@ -46,8 +47,9 @@ struct JobResult {
 
 void to_json(Json& json, const Job& job);
 void from_json(const Json& json, Job& job);
-void to_json(Json& json, const JobResult& result);
-void from_json(const Json& json, JobResult& result);
+// A result as a message between processes.
+std::string encode_result(const JobResult& result);
+JobResult decode_result(std::string_view message);
 
 /// The job's trial has this record.
 JobResult recorded(const Job& job, Json record);

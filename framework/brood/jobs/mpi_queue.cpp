@@ -86,7 +86,7 @@ bool RemoteRanks::submit(Job& job) {
 void RemoteRanks::collect(std::vector<JobResult>& results) {
   while (const auto message = link_.receive()) {
     --ranks_[message->rank - 1].jobs;
-    results.push_back(decode_message(message->body));
+    results.push_back(decode_result(message->body));
   }
 }
 
@@ -127,7 +127,7 @@ void serve_rank_zero(Link& link, Registry& registry, const QueueSettings& settin
       if (order->tag == Tag::job) queue.push(decode_message(order->body));
     }
     for (const JobResult& result : queue.collect(message_interval))
-      link.send({0, Tag::result, encode_message(result)});
+      link.send({0, Tag::result, encode_result(result)});
   }
 }
 

@@ -14,13 +14,14 @@ int serve_jobs(int descriptor, Registry registry) try {
   Planner planner(registry);
   planner.files().use_pipe_copies(link.manifest().pipe_copies);
   jobs::JobRunner runner(planner, link.signals());
-  link.serve([&](const Json& request) -> Json {
-    if (request.contains("check")) return answer_check(registry, request["check"]);
-    const auto job = request.at("job").get<jobs::Job>();
+  link.serve([&](const Json& request) {
+    // A job is an array, and a measurement of `brood check` an object.
+    if (request.is_object()) return encode_message(answer_check(registry, request));
+    const auto job = request.get<jobs::Job>();
     try {
-      return runner.run(job);
+      return jobs::encode_result(runner.run(job));
     } catch (const std::exception&) {
-      return jobs::result_of_exception(job);
+      return jobs::encode_result(jobs::result_of_exception(job));
     }
   });
   return 0;

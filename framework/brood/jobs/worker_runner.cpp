@@ -66,9 +66,9 @@ JobResult WorkerRunner::run(const Job& job, const Plan& plan) {
     return !watchdog.unresponsive() &&
            Clock::now() - *halted_at < std::chrono::duration<double>(grace_seconds);
   };
-  const WorkerProcess::Reply reply = worker_->call({{"job", job}}, keep_waiting);
+  const WorkerProcess::Reply reply = worker_->call(encode_message(job), keep_waiting);
   watchdog.advance(0, shared.heartbeat.exchange(false), shared.resuming);
-  if (reply.value) return reply.value->get<JobResult>();
+  if (reply.value) return decode_result(*reply.value);
 
   const bool halted = signals_.halt || shared.halt;
   worker_.reset();

@@ -101,7 +101,7 @@ std::string check_in_worker(const Registry& registry, const CheckRun& run,
   WorkerProcess worker(worker_command, WorkerManifest::of(registry));
   ActivityClock clock(worker.id());
   double silence = 0;
-  const WorkerProcess::Reply reply = worker.call({{"check", run}}, [&] {
+  const WorkerProcess::Reply reply = worker.call(encode_message(run), [&] {
     silence += clock.lap();
     if (worker.signals().heartbeat.exchange(false)) silence = 0;
     return silence < longest_silence;
@@ -109,8 +109,9 @@ std::string check_in_worker(const Registry& registry, const CheckRun& run,
   if (reply.exit) throw Failure("it " + reply.exit->text());
   if (!reply.value)
     throw Failure(fmt::format("no progress in {} seconds; an endless loop?", longest_silence));
-  if (reply.value->contains("error")) throw Failure(reply.value->at("error").get<std::string>());
-  return reply.value->at("result");
+  const Json answer = decode_message(*reply.value);
+  if (answer.contains("error")) throw Failure(answer["error"].get<std::string>());
+  return answer.at("result");
 }
 
 Json answer_check(const Registry& registry, const Json& run) {

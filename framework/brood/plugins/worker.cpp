@@ -69,7 +69,8 @@ WorkerProcess::WorkerProcess(std::vector<std::string> command, const WorkerManif
   command.push_back(std::to_string(theirs.get()));
   process_.emplace(command,
                    SpawnOptions{.reads_input = true, .inherited = {theirs.get(), memory.get()}});
-  channel_->send({{"version", version()}, {"signals", memory.get()}, {"manifest", manifest}});
+  channel_->send(
+      encode_message({{"version", version()}, {"signals", memory.get()}, {"manifest", manifest}}));
 }
 
 WorkerProcess::~WorkerProcess() {
@@ -80,10 +81,11 @@ WorkerProcess::~WorkerProcess() {
 
 WorkerProcess::Reply WorkerProcess::await(const std::function<bool()>& keep_waiting) {
   // A process that the plugin started may hold the socket open after the worker has died.
-  while (!channel_->wait(50ms) && process_->running())
+  bool readable = channel_->wait(50ms);
+  for (; !readable && process_->running(); readable = channel_->wait(50ms))
     if (!keep_waiting()) return {};
-  if (channel_->wait(0ms))
-    if (std::optional<Json> value = channel_->receive()) return {.value = std::move(value)};
+  if (readable || channel_->wait(0ms))
+    if (std::optional<std::string> value = channel_->receive()) return {.value = std::move(value)};
   while (process_->running()) {
     usleep(1000);
     if (!keep_waiting()) return {};
@@ -91,7 +93,7 @@ WorkerProcess::Reply WorkerProcess::await(const std::function<bool()>& keep_wait
   return {.exit = process_->wait()};
 }
 
-WorkerProcess::Reply WorkerProcess::call(const Json& request,
+WorkerProcess::Reply WorkerProcess::call(std::string request,
                                          const std::function<bool()>& keep_waiting) {
   idle_ = false;
   if (!ready_) {
@@ -99,11 +101,10 @@ WorkerProcess::Reply WorkerProcess::call(const Json& request,
     if (greeting.exit && !greeting.exit->killed_from_outside())
       throw Failure(fmt::format("a worker {} before it was ready", greeting.exit->text()));
     if (!greeting.value) return greeting;
-    if (const auto error = greeting.value->get<std::string>(); !error.empty())
-      throw Failure("a worker cannot start: " + error);
+    if (!greeting.value->empty()) throw Failure("a worker cannot start: " + *greeting.value);
     ready_ = true;
   }
-  channel_->send(request);
+  channel_->send(std::move(request));
   Reply reply = await(keep_waiting);
   idle_ = reply.value.has_value();
   return reply;
@@ -114,15 +115,16 @@ WorkerLink::WorkerLink(int descriptor, Registry& registry) : channel_(Descriptor
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (const int signal : crash_signals) std::signal(signal, SIG_DFL);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // What a plugin prints before it crashes is kept.
-  const std::optional<Json> greeting = channel_.receive();
-  if (!greeting) throw Failure("a worker has no parent to serve");
+  const std::optional<std::string> first = channel_.receive();
+  if (!first) throw Failure("a worker has no parent to serve");
   try {
-    if (greeting->at("version") != version())
+    const Json greeting = decode_message(*first);
+    if (greeting.at("version") != version())
       throw Failure("it is of another version of brood, " + version());
-    signals_ = static_cast<RunSignals*>(map_signals(Descriptor(greeting->at("signals"))));
+    signals_ = static_cast<RunSignals*>(map_signals(Descriptor(greeting.at("signals"))));
     halt_on_signals(signals_->halt);
     detail::heartbeat_flag = &signals_->heartbeat;
-    greeting->at("manifest").get_to(manifest_);
+    greeting.at("manifest").get_to(manifest_);
     use_simd(manifest_.simd);
     for (const WorkerManifest::Plugin& plugin : manifest_.plugins)
       load_plugin(registry, {plugin.path, plugin.hash}, plugin.library);
@@ -133,11 +135,11 @@ WorkerLink::WorkerLink(int descriptor, Registry& registry) : channel_(Descriptor
   channel_.send("");
 }
 
-void WorkerLink::serve(const std::function<Json(const Json&)>& answer) {
-  while (const std::optional<Json> request = channel_.receive()) {
-    const Json reply = answer(*request);
+void WorkerLink::serve(const std::function<std::string(const Json&)>& answer) {
+  while (const std::optional<std::string> request = channel_.receive()) {
+    std::string reply = answer(decode_message(*request));
     std::fflush(stdout);
-    channel_.send(reply);
+    channel_.send(std::move(reply));
   }
 }
 

@@ -61,13 +61,13 @@ class WorkerProcess {
   RunSignals& signals() { return *signals_; }
 
   struct Reply {
-    std::optional<Json> value{};       ///< If the worker answered.
-    std::optional<ExitStatus> exit{};  ///< If it ended. Neither is set if the caller gave up.
+    std::optional<std::string> value{};  ///< If the worker answered.
+    std::optional<ExitStatus> exit{};    ///< If it ended. Neither is set if the caller gave up.
   };
   /// Waits for the answer while `keep_waiting`, which is asked many times a second, returns true.
   /// After any other outcome the worker is of no more use. Throws Failure if it cannot set itself
   /// up.
-  Reply call(const Json& request, const std::function<bool()>& keep_waiting);
+  Reply call(std::string request, const std::function<bool()>& keep_waiting);
 
  private:
   Reply await(const std::function<bool()>& keep_waiting);
@@ -88,8 +88,8 @@ class WorkerLink {
 
   const WorkerManifest& manifest() const { return manifest_; }
   RunSignals& signals() { return *signals_; }
-  /// Answers requests until the parent has no more.
-  void serve(const std::function<Json(const Json&)>& answer);
+  /// Answers requests until the parent has no more. Each is an encode_message().
+  void serve(const std::function<std::string(const Json&)>& answer);
 
  private:
   Channel channel_;

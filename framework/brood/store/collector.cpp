@@ -139,6 +139,27 @@ void number_configurations(Results& results) {
     for (Configuration& own : problem.configurations) own.number = numbers[own.method][own.label];
 }
 
+/// What a brief record lacks, and shares with all that use the same components.
+struct Components {
+  explicit Components(const Record& record)
+      : trainer{record.config.trainer.name, {}}, user_code(record.user_code) {
+    for (const Setting& setting : record.config.trainer.settings)
+      if (const auto* component = std::get_if<Spec>(&setting.value))
+        trainer.set(setting.key, Spec{component->name, {}});
+  }
+
+  Spec trainer;
+  decltype(Record::user_code) user_code;
+};
+
+/// Series of one method use the same components if only numbers vary between them.
+std::string components_key(const Series& series, const Json& names) {
+  std::string key = series.problem + '\n' + series.method;
+  for (const Json& value : names["varied"])
+    if (value.is_string()) key += '\n' + value.get<std::string>();
+  return key;
+}
+
 }  // namespace
 
 void Collector::add(Record record) {
@@ -224,15 +245,23 @@ Results collect(const std::vector<std::filesystem::path>& folders) {
 Results collect_briefly(const Study& study, Records& records) {
   const bool confirms = std::ranges::count(study.series, "confirm", &Series::stage) > 0;
   Collector collector;
+  std::map<std::string, std::optional<Components>> components;
   for (const Series& series : study.series) {
     if (confirms && series.stage != "confirm") continue;
     const Json names = series.names();
-    bool whole = true;  // Until one that did not fail has shown how the problem is scored.
+    // Records are read whole until one that did not fail has shown how the problem is scored.
+    std::optional<Components>& known = components[components_key(series, names)];
     for (const std::string& trial : series.trials) {
-      Json record = whole ? records.read(trial) : records.read_brief(trial);
-      whole = whole && records.state(trial) == TrialState::failed;
-      record.update(names);
-      collector.add(record.get<Record>());
+      Json json = known ? records.read_brief(trial) : records.read(trial);
+      json.update(names);
+      auto record = json.get<Record>();
+      if (known) {
+        record.config.trainer = known->trainer;
+        record.user_code = known->user_code;
+      } else if (!record.failed()) {
+        known.emplace(record);
+      }
+      collector.add(std::move(record));
     }
   }
   return std::move(collector).finish({study.info});

@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view file_prefix = "trials-";
 constexpr std::string_view check_key = R"({"check":")";
-constexpr std::string_view first_bulky_key = R"(,"config":)";
+constexpr std::string_view first_bulky_key = R"(,"config":{)";
 constexpr std::size_t hash_size = 16;
 constexpr std::size_t checked_from = check_key.size() + hash_size;
 

@@ -30,7 +30,7 @@ std::string encode_message(const Json& document) {
   return bytes;
 }
 
-Json decode_message(const std::string& bytes) { return Json::from_cbor(bytes); }
+Json decode_message(std::string_view bytes) { return Json::from_cbor(bytes); }
 
 std::pair<Descriptor, Descriptor> Channel::make_ends() {
   std::array ends{-1, -1};
@@ -38,11 +38,10 @@ std::pair<Descriptor, Descriptor> Channel::make_ends() {
   return {Descriptor(ends[0], "connect to a worker process"), Descriptor(ends[1])};
 }
 
-bool Channel::send(const Json& message) {
-  std::string bytes = encode_message(message);
-  const auto size = static_cast<std::uint32_t>(bytes.size());
-  bytes.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
-  return transfer_all(socket_.get(), bytes.data(), bytes.size(), ::send);
+bool Channel::send(std::string message) {
+  const auto size = static_cast<std::uint32_t>(message.size());
+  message.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
+  return transfer_all(socket_.get(), message.data(), message.size(), ::send);
 }
 
 bool Channel::wait(std::chrono::milliseconds patience) {
@@ -50,12 +49,12 @@ bool Channel::wait(std::chrono::milliseconds patience) {
   return poll(&request, 1, static_cast<int>(patience.count())) > 0;
 }
 
-std::optional<Json> Channel::receive() {
+std::optional<std::string> Channel::receive() {
   std::uint32_t size = 0;
   if (!transfer_all(socket_.get(), reinterpret_cast<char*>(&size), sizeof size, recv)) return {};
   std::string bytes(size, '\0');
   if (!transfer_all(socket_.get(), bytes.data(), size, recv)) return {};
-  return decode_message(bytes);
+  return bytes;
 }
 
 void Channel::finish() { shutdown(socket_.get(), SHUT_WR); }
