@@ -64,16 +64,22 @@ void check_keys(const Json& request) {
     if (std::ranges::count(keys, key) == 0) throw InputError(unknown_name("key", key, keys), key);
 }
 
-/// Gives the spec's settings to a plain struct, and returns all of its values.
+/// Gives the spec's settings to a plain struct, and returns its parameters.
 template <class Settings>
-Json fill(Settings& settings, const Spec& spec, const std::string& key) {
+Parameters apply_to(Settings& settings, const Spec& spec, const std::string& key) {
   Parameters parameters;
   settings.declare(parameters);
   under(key, [&] {
     if (!spec.name.empty()) throw InputError(key + " must be a table of settings");
     parameters.apply(spec, key);
   });
-  return json_of(parameters.current(""));
+  return parameters;
+}
+
+/// The same, but returns all of its values.
+template <class Settings>
+Json fill(Settings& settings, const Spec& spec, const std::string& key) {
+  return json_of(apply_to(settings, spec, key).current(""));
 }
 
 /// About three seconds of one fast core, in round figures.
@@ -90,11 +96,11 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
   };
   std::size_t& other_unit = plan.profile.counts_epochs ? budget.generations : budget.epochs;
   if (plan.facts.rows == 0) budget.model_selection_cost = 0.2;
-  fill(budget, own, "budget");
+  apply_to(budget, own, "budget");
   if (budget.goal.size() > 1) throw InputError("budget: goal must be one loss", "budget.goal");
   plan.facts.has_criterion |= plan.facts.goal || !budget.goal.empty();
   const bool limited_by_request = limited();
-  if (!limited_by_request) fill(budget, preset, "budget");
+  if (!limited_by_request) apply_to(budget, preset, "budget");
   other_unit = 0;
   if (limited_by_request && !limited())
     throw InputError(
@@ -157,11 +163,11 @@ Json plan_network(Plan& plan, const Spec& preset, const Spec& own, bool calls_fo
         throw Unsuited(fmt::format("{} is a plain vector, so it has no network for {} to set",
                                    plan.problem->title, setting.key),
                        "network." + setting.key);
-    fill(network, own, "network");
+    apply_to(network, own, "network");
     return plan.start ? Json{{"from", network.from}} : Json();
   }
   plan.problem->network(network);
-  fill(network, preset, "network");
+  apply_to(network, preset, "network");
   if (plan.start) plan.start->suggest(network);
   Json config = fill(network, own, "network");
   if (!plan.start) config.erase("from");
