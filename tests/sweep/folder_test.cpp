@@ -124,7 +124,7 @@ TEST_CASE("a stop is heard while a large grid is being listed") {
   const std::atomic<bool> stop = true;
   const fs::path file =
       box.write("study.toml",
-                study("xor", 1) + "[[trainer]]\ninit_range = { min = 1, max = 2, steps = 5e5 }");
+                study("xor", 1) + "[[trainer]]\ninit_range = { min = 1, max = 2, steps = 1e5 }");
   CHECK(run_sweep(file, {.out = box / "r", .stop = &stop}).interrupted);
   CHECK_FALSE(fs::exists(box / "r"));
 }

@@ -22,9 +22,9 @@ struct PlannedTrial {
   bool belongs_to(const Shard& shard) const { return shard_key % shard.count == shard.index; }
 };
 
-/// Roughly the memory that a sweep takes to list its trials and index their records.
+/// Roughly the memory that a sweep takes to list its trials and rank their records.
 inline double bookkeeping_bytes(double configurations, double trials) {
-  return 1200 * configurations + 300 * trials;
+  return 3000 * configurations + 700 * trials;
 }
 
 /// Works out an experiment's trials from the stored records. It keeps no state of its own on disk:
