@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(brood VERSION 0.1.1 LANGUAGES C CXX
+project(brood VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Train neural networks with genetic algorithms")
 
 option(BROOD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

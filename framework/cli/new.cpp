@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "brood/plugins/listing.hpp"
 #include "brood/plugins/scaffold.hpp"
 #include "brood/system/process.hpp"
 #include "cli/command.hpp"
@@ -11,7 +10,8 @@ namespace {
 constexpr const char* usage = R"(Usage: brood new KIND NAME [--out FOLDER]
 
 Writes NAME.cpp, a working plugin to edit, and experiment.toml, which compares it with its rivals.
-KIND is selection, crossover, mutation, elitism, trainer or problem. No file is overwritten.
+KIND is selection, crossover, mutation, elitism, trainer, network, problem (a fitness function of a
+network) or vector (a function of a plain vector). No file is overwritten.
 
   brood new crossover my_blend)";
 
@@ -24,7 +24,7 @@ int create(const Arguments& arguments) {
 
   const std::filesystem::path folder =
       given.count("out") != 0 ? given["out"].as<std::string>() : names[1];
-  const Scaffold scaffold = write_scaffold(kind_named(names[0]), names[1], folder);
+  const Scaffold scaffold = write_scaffold(names[0], names[1], folder);
   fmt::print(
       "Wrote {0} and {1}. Edit the first, then:\n"
       "  brood check {0}\n"

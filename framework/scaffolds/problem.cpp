@@ -17,7 +17,7 @@ struct MyProblem {
   }
 
   // The loss of one episode; lower is better. Runs on many threads: draw only from `random`.
-  float loss(brood::Network& network, brood::Random& random) const {
+  double loss(brood::Network& network, brood::Random& random) const {
     std::array<float, 2> block{random.uniform(-1, 1), 0};  // its position and its speed
     for (std::size_t step = 0; step < steps; ++step) {
       block[1] += 0.1F * std::clamp(network.forward(block)[0], -1.0F, 1.0F);

@@ -98,7 +98,8 @@ Generation Stage::generation() {
           .number = number,
           .children = children,
           .parents_per_child = parents_per_child,
-          .selected = selected};
+          .selected = selected,
+          .mean_of_parents = parents.rows.front()};
 }
 
 std::vector<Index> Stage::select(const std::string& spec, std::size_t slots) {

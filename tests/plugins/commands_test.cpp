@@ -41,10 +41,13 @@ TEST_CASE("the list has every component, with its parameters' defaults and range
 
 TEST_CASE("each scaffold is short, keeps the contract and runs in its experiment") {
   const Sandbox sandbox;
-  for (const std::string& kind : kind_names()) {
+  std::vector<std::string> kinds = kind_names();
+  kinds.emplace_back("vector");
+  for (const std::string& kind : kinds) {
     CAPTURE(kind);
     REQUIRE(sandbox.brood(fmt::format("new {0} mine --out {0}", kind)).status == 0);
-    CHECK(std::stoi(sandbox.shell("grep -cvE '^ *(//|$)' " + kind + "/mine.cpp").out) <= 20);
+    CHECK(std::stoi(sandbox.shell("grep -cvE '^ *(//|$)' " + kind + "/mine.cpp").out) <=
+          (kind == "network" || kind == "vector" ? 40 : 20));
     const Completed used = sandbox.shell(fmt::format(
         "cd {} && brood check mine.cpp && sed -i 's/^seeds.*/seeds = 1/; s/8_000/300/' *.toml && "
         "brood sweep experiment.toml --out results && brood results results | grep -c mine",

@@ -4,6 +4,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/system/files.hpp"
+#include "run/planning.hpp"
 #include "support/each_simd.hpp"
 #include "support/sandbox.hpp"
 
@@ -89,12 +90,6 @@ Plan plan_of(const std::string& problem, const std::string& trainer, const Json&
 
 Json record_of(const std::string& problem, const std::string& trainer, double evaluations) {
   return run(plan_of(problem, trainer, {{"evaluations", evaluations}}), 1).record;
-}
-
-Json timeless(Json record) {
-  for (const char* key : {"seconds", "cpu_seconds", "environment"}) record.erase(key);
-  record["curve"].erase("cpu_seconds");
-  return record;
 }
 
 /// Returns the record, without its times.

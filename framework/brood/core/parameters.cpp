@@ -176,10 +176,16 @@ const Parameter* Parameters::find(std::string_view name) const {
   return found == all_.end() ? nullptr : &*found;
 }
 
+void Parameters::refuse_moved(std::string_view name, const std::string& owner) const {
+  for (const auto& [old, advice] : moved_)
+    if (old == name) throw InputError(fmt::format("{}: {} has moved; {}", owner, old, advice), old);
+}
+
 void Parameters::apply(const Spec& spec, const std::string& owner) const {
   for (const auto& [key, value] : spec.settings) {
     const Parameter* parameter = find(key);
     if (parameter == nullptr) {
+      refuse_moved(key, owner);
       std::vector<std::string> names;
       for (const Parameter& known : all_) names.push_back(known.name);
       throw InputError(owner + ": " + unknown_name("parameter", key, names), key);

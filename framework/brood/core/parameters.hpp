@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -70,6 +71,13 @@ class Parameters {
   /// Another component, such as a trainer's mutation.
   Parameter& add_component(std::string name, Spec& member, Kind kind, std::string help);
 
+  /// A parameter that is no more. Giving it is an error, which ends with `advice`.
+  void moved(std::string name, std::string advice) {
+    moved_.push_back({std::move(name), std::move(advice)});
+  }
+  /// Throws InputError if `name` has moved. `owner` starts the message.
+  void refuse_moved(std::string_view name, const std::string& owner) const;
+
   const std::vector<Parameter>& all() const { return all_; }
   const Parameter* find(std::string_view name) const;
 
@@ -82,6 +90,7 @@ class Parameters {
   Parameter& append(Parameter parameter);
 
   std::vector<Parameter> all_;
+  std::vector<std::pair<std::string, std::string>> moved_;
 };
 
 }  // namespace brood

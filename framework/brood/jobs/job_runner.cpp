@@ -1,9 +1,11 @@
 #include "brood/jobs/job_runner.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <mutex>
 
 #include "brood/model/model.hpp"
+#include "brood/run/checkpoint.hpp"
 
 namespace brood::jobs {
 namespace {
@@ -12,6 +14,16 @@ namespace {
 void warn_once(const std::string& message) {
   static std::once_flag warned;
   std::call_once(warned, [&] { std::fprintf(stderr, "brood: %s\n", message.c_str()); });
+}
+
+std::vector<std::filesystem::path> checkpoints_of_format_1(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> paths;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) try {
+      if (read_checkpoint_header(entry.path()).format == 1) paths.push_back(entry.path());
+    } catch (const InputError&) {  // not a checkpoint, or another process has just removed it
+    }
+  return paths;
 }
 
 Failure different_sources(const Plan& plan) {
@@ -48,6 +60,9 @@ RunOptions JobRunner::options_for(const Job& job) {
   options.earlier_checkpoints = {job.states + '/' + plan_.search_id(job.seed) + ".checkpoint"};
   if (job.keep != Job::Keep::none) options.final_checkpoint = options.earlier_checkpoints.front();
   options.final_checkpoint_if_it_pays = job.keep == Job::Keep::cheap;
+  if (!old_checkpoints_)
+    old_checkpoints_ = checkpoints_of_format_1(options.checkpoint.parent_path());
+  std::ranges::copy(*old_checkpoints_, std::back_inserter(options.earlier_checkpoints));
   return options;
 }
 

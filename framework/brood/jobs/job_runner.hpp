@@ -23,6 +23,8 @@ class JobRunner {
   Planner& planner_;
   RunSignals& signals_;
   Json request_;
+  /// The unfinished trials that release 0.1 left in the folder, whose ids may have changed since.
+  std::optional<std::vector<std::filesystem::path>> old_checkpoints_;
   Plan plan_;  ///< Of that request.
 };
 

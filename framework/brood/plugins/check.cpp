@@ -21,7 +21,7 @@ class Subject {
  public:
   Subject(const Registry& registry, Kind kind, const Spec& spec,
           std::vector<std::string> worker_command)
-      : registry_(registry),
+      : registry_(with_architecture_problem(registry)),
         kind_(kind),
         name_(registry.find(kind, spec.name).name),
         worker_command_(std::move(worker_command)) {
@@ -75,7 +75,8 @@ class Subject {
     for (const int size : {2, 3, 5, 7, 25}) {
       Json request = request_;
       if (plan_.config["trainer"].contains("population")) request["trainer"]["population"] = size;
-      if (size <= 3) request["network"]["hidden"] = std::vector<int>(size - 1, 1);
+      if (size <= 3 && !plan_.facts.is_vector())
+        request["network"]["hidden"] = std::vector<int>(size - 1, 1);
       try {
         planner_.plan(request);
         keeps(request, Rule::valid_output);
@@ -89,14 +90,19 @@ class Subject {
   }
 
  private:
-  /// A problem is trained by the GA. Anything else trains on the first problem that suits it.
+  /// A problem is trained by the GA. An operator or a trainer gets the first problem that suits it.
   void choose_run(const Spec& spec) {
     request_["trainer"] = {{"name", "ga"}, {"population", is_operator(kind_) ? 24 : 8}};
-    (is_operator(kind_) ? request_["trainer"] : request_)[name_of(kind_)] = json_of(spec);
+    Json& owner = is_operator(kind_)       ? request_["trainer"]
+                  : kind_ == Kind::network ? request_["network"]
+                                           : request_;
+    owner[name_of(kind_)] = json_of(spec);
     if (kind_ == Kind::trainer) request_["network"]["hidden"] = {5, 3};
-    std::vector<std::string> problems{"cartpole", "spirals", "multiplication"};
+    std::vector<std::string> problems{"sphere", "cartpole", "spirals", "multiplication"};
+    if (kind_ == Kind::network) problems = {architecture_problem};
     for (bool planned = false; !planned; problems.pop_back()) {
       if (kind_ != Kind::problem) request_["problem"] = problems.back();
+      if (problems.back() == "sphere") request_.erase("network");
       try {
         plan_ = planner_.plan(request_);
         planned = true;
@@ -114,6 +120,7 @@ class Subject {
   const char* where_state_belongs() const {
     if (kind_ == Kind::trainer) return "list every member that step() changes in archive()";
     if (kind_ == Kind::problem) return "keep nothing between calls";
+    if (kind_ == Kind::network) return "keep what lasts an episode in the state of state_size()";
     return "keep what changes in the state that needs() asks for";
   }
 
@@ -132,7 +139,7 @@ class Subject {
     return {};
   }
 
-  const Registry& registry_;
+  Registry registry_;
   Kind kind_;
   std::string name_;
   std::vector<std::string> worker_command_;
@@ -145,7 +152,8 @@ const char* valid_output_rule(Kind kind) {
   switch (kind) {
     case Kind::selection: return "every slot gets a parent";
     case Kind::elitism: return "every place gets a distinct survivor";
-    case Kind::problem: return "a run ends with a finite loss";
+    case Kind::problem:
+    case Kind::network: return "a run ends with a model that has a loss";
     default: return "every gene is written and finite";
   }
 }

@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "brood/plugins/thread_check.hpp"
 #include "brood/plugins/worker.hpp"
@@ -18,6 +20,25 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckRun, kind, name, request, goal, rule, re
 namespace {
 
 using Rule = Watch::Rule;
+
+/// Learns the running sum of a few inputs.
+struct RunningSum {
+  static constexpr bool yields_name = true;
+
+  static Facts facts() {
+    return {.inputs = 2, .outputs = 2, .episodes = 2, .steps = 3, .noisy = true};
+  }
+  static double loss(Network& network, Random& random) {
+    double sum = 0;
+    double error = 0;
+    for (int step = 0; step < 3; ++step) {
+      const std::array input{random.uniform(-1, 1), random.uniform(-1, 1)};
+      sum += input[0];
+      for (const float output : network.forward(input)) error += std::abs(output - sum);
+    }
+    return error;
+  }
+};
 
 /// The registry with a probe around every trainer, and around the operator under check.
 Registry with_probes(const Registry& registry, const CheckRun& run, Watch& watch) {
@@ -53,7 +74,7 @@ std::string trace(const Plan& plan, const CheckRun& run, Watch& watch) {
 }
 
 std::string compare_threads(const Plan& plan, Kind kind, Watch& watch) {
-  watch.rule = kind == Kind::problem ? Rule::parallel_loss : Rule::threads;
+  watch.rule = kind >= Kind::problem ? Rule::parallel_loss : Rule::threads;
   result(plan);
   watch.rule = Rule::none;
   if (result(plan, 1, {.threads = 4}) != result(plan)) throw Failure(shared_memory_fault);
@@ -80,9 +101,18 @@ std::string cost(const Plan& plan, Watch& watch) {
 
 }  // namespace
 
+Registry with_architecture_problem(Registry registry) {
+  Registry own;
+  own.add<RunningSum>(architecture_problem, "");
+  Registry::Entry entry = own.entries().front();
+  entry.user_code = false;
+  registry.add(std::move(entry));
+  return registry;
+}
+
 std::string check_here(const Registry& registry, const CheckRun& run) try {
   Watch watch;
-  const Registry probed = with_probes(registry, run, watch);
+  const Registry probed = with_probes(with_architecture_problem(registry), run, watch);
   Planner planner(probed);
   planner.files().use_pipe_copies(run.pipe_copies);
   const Plan plan = planner.plan(run.request);

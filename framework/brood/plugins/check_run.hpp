@@ -31,7 +31,11 @@ struct CheckRun {
   std::map<std::string, std::string> pipe_copies{};  ///< See InputFiles.
 };
 
-inline bool is_operator(Kind kind) { return kind != Kind::trainer && kind != Kind::problem; }
+inline bool is_operator(Kind kind) { return kind <= Kind::elitism; }
+
+/// The fitness function on which an architecture is checked.
+inline constexpr const char* architecture_problem = "check_of_an_architecture";
+Registry with_architecture_problem(Registry registry);
 
 /// These make the measurement, on the calling thread or in a new worker process. They throw Failure
 /// if the component breaks a rule or throws, or if the worker crashes or hangs.

@@ -6,6 +6,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/plugins/installation.hpp"
+#include "brood/plugins/listing.hpp"
 #include "brood/sdk/registry.hpp"
 #include "brood/system/files.hpp"
 
@@ -15,15 +16,18 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The template `KIND.extension`, in which the component is called my_KIND.
-std::string filled_template(Kind kind, const std::string& extension, const std::string& name) {
-  const fs::path file = installation() / "share/brood/scaffolds" / (name_of(kind) + extension);
-  return boost::replace_all_copy(read_file(file), "my_" + name_of(kind), name);
+std::string filled_template(const std::string& kind, const std::string& extension,
+                            const std::string& name) {
+  const fs::path file = installation() / "share/brood/scaffolds" / (kind + extension);
+  return boost::replace_all_copy(read_file(file), "my_" + kind, name);
 }
 
 }  // namespace
 
-Scaffold write_scaffold(Kind kind, const std::string& name, const fs::path& folder) {
-  builtin_registry().add({.kind = kind, .name = name});  // refuses what loading it would refuse
+Scaffold write_scaffold(const std::string& kind, const std::string& name, const fs::path& folder) {
+  // Refuses what loading it would refuse.
+  builtin_registry().add(
+      {.kind = kind == "vector" ? Kind::problem : kind_named(kind), .name = name});
   Scaffold scaffold{folder / (name + ".cpp"), folder / "experiment.toml"};
   for (const fs::path& file : {scaffold.source, scaffold.experiment})
     if (std::error_code unreadable; fs::exists(fs::symlink_status(file, unreadable)))

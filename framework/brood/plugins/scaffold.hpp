@@ -3,8 +3,6 @@
 #include <filesystem>
 #include <string>
 
-#include "brood/core/parameters.hpp"
-
 namespace brood {
 
 struct Scaffold {
@@ -14,6 +12,8 @@ struct Scaffold {
 
 /// Writes NAME.cpp, a working plugin, and experiment.toml, which sets it against its rivals.
 /// Throws InputError, having written nothing, if either file exists or the name is taken.
-Scaffold write_scaffold(Kind kind, const std::string& name, const std::filesystem::path& folder);
+/// `kind` is that of a component, or "vector" for a problem on a plain vector.
+Scaffold write_scaffold(const std::string& kind, const std::string& name,
+                        const std::filesystem::path& folder);
 
 }  // namespace brood

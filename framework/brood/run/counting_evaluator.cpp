@@ -70,7 +70,9 @@ std::size_t CountingEvaluator::admit(const Candidates& candidates, Scores& score
 }
 
 bool CountingEvaluator::keeps_best() const {
-  return !facts_.noisy && batch_.size == facts_.batch_of(0) && !task_.has(Split::validation);
+  const bool is_whole =
+      batch_.size == facts_.batch_of(0) || (facts_.rows == 0 && facts_.episodes == 1);
+  return !facts_.noisy && is_whole && !task_.has(Split::validation);
 }
 
 void CountingEvaluator::evaluate(const Candidates& candidates, WriteCandidates write,

@@ -32,18 +32,6 @@ Spec section(const Json& request, const std::string& key) {
   return under(key, [&] { return spec_of(value_of(request[key])); });
 }
 
-/// `own` on top of `base`. A component of another name replaces the base's, settings and all.
-Spec overlay(Spec base, const Spec& own) {
-  if (!own.name.empty() && own.name != base.name) return own;
-  for (const auto& [key, value] : own.settings) {
-    const auto* inner = std::get_if<Spec>(base.find(key));
-    base.set(key, inner != nullptr
-                      ? overlay(*inner, under(key, [&given = value] { return spec_of(given); }))
-                      : value);
-  }
-  return base;
-}
-
 Json preset_request(const Json& request) {
   if (!request.contains("preset")) return Json::object();
   const std::string name = to_text(value_of(request["preset"]));
@@ -247,6 +235,17 @@ Json identify(Identifier& identifier, const std::string& key, Settings settings,
 }
 
 }  // namespace
+
+Spec overlay(Spec base, const Spec& own) {
+  if (!own.name.empty() && own.name != base.name) return own;
+  for (const auto& [key, value] : own.settings) {
+    const auto* inner = std::get_if<Spec>(base.find(key));
+    base.set(key, inner != nullptr
+                      ? overlay(*inner, under(key, [&given = value] { return spec_of(given); }))
+                      : value);
+  }
+  return base;
+}
 
 struct Planner::Loaded {
   std::shared_ptr<const Problem> problem;

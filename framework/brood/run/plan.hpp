@@ -87,6 +87,9 @@ class Planner {
   std::map<std::string, std::shared_ptr<const Start>> starts_;  ///< By the file's hash.
 };
 
+/// `own` on top of `base`. A component of another name replaces the base's, settings and all.
+Spec overlay(Spec base, const Spec& own);
+
 /// The `brood train ...` line that gives this plan, quoted for a POSIX shell.
 std::string command_line(const Plan& plan);
 /// How `train` spells a parameter as an option: `test_data` is `test-data`.

@@ -6,7 +6,8 @@ const std::vector<Preset>& presets() {
   static const std::vector<Preset> all{
       {"classic", "the textbook GA for the multiplication table", R"({
         "network": {"hidden": [24, 24, 24], "activation": "sigmoid", "init": "uniform", "init_range": 1},
-        "trainer": {"name": "ga", "patience": "never", "population": 1024, "batch": "all",
+        "trainer": {"name": "ga", "patience": "never", "momentum": 0, "step": 1, "step_decay": 0,
+                    "weight_decay": 0, "average": 0, "population": 1024, "batch": "all",
                     "selection": {"name": "truncation", "parents": 32},
                     "crossover": {"name": "weighted", "domination": 0.6},
                     "mutation": {"name": "uniform", "rate": 0.1, "range": 0.5},
@@ -16,7 +17,8 @@ const std::vector<Preset>& presets() {
       // code; the initialisation is unconfirmed. This sigma was chosen for very large networks.
       {"deep_ga", "Deep GA: truncation, Gaussian noise, and an elite chosen on more episodes", R"({
         "network": {"init": "xavier"},
-        "trainer": {"name": "ga", "patience": "never", "population": 1000, "inheritance": 0,
+        "trainer": {"name": "ga", "patience": "never", "momentum": 0, "step": 1, "step_decay": 0,
+                    "weight_decay": 0, "average": 0, "population": 1000, "inheritance": 0,
                     "selection": {"name": "truncation", "parents": 20, "elite": true},
                     "crossover": {"name": "none"},
                     "mutation": {"name": "gaussian", "sigma": 0.002, "rate": 1},
@@ -25,9 +27,11 @@ const std::vector<Preset>& presets() {
       // mutation's `generations` is the length of the run.
       {"leea", "LEEA: batches of two rows, with fitness inherited from the parents", R"({
         "network": {"init": "uniform", "init_range": 1},
-        "trainer": {"name": "ga", "patience": "never", "population": 1000, "batch": 2,
+        "trainer": {"name": "ga", "patience": "never", "momentum": 0, "step": 1, "step_decay": 0,
+                    "weight_decay": 0, "average": 0, "population": 1000, "batch": 2,
                     "inheritance": 0.8,
-                    "selection": {"name": "leea", "fraction": 0.4, "asexual": 0.5},
+                    "selection": {"name": "leea", "fraction": 0.4, "asexual": 0.5,
+                                  "scaling": "none"},
                     "crossover": {"name": "uniform", "rate": 0.5},
                     "mutation": {"name": "annealed", "rate": 0.04, "range": 0.03, "crossed": false,
                                  "final": 0.01, "generations": 2000000},

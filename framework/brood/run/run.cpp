@@ -57,6 +57,7 @@ class Driver {
       if (saved) trial_->restore(*std::exchange(saved, {}));
       save_at_ = trial_->seconds() + options_.checkpoint_seconds;
     });
+    if (alive && files_.has_superseded()) alive = save();
     for (bool has_state = outcome_.resumed; alive && !trial_->over(); has_state = true) {
       const bool stops = has_state && stop_requested();
       if (has_state && (stops || checkpoint_due_)) alive = save();

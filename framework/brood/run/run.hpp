@@ -52,7 +52,7 @@ struct RunOptions {
   /// Leave it only if it is small beside the time that it saves: 100 kB for each second.
   bool final_checkpoint_if_it_pays = false;
   /// If `checkpoint` does not exist, the run continues from the furthest of these that fits it.
-  /// They need not exist, and are only read.
+  /// They need not exist. One of release 0.1 is removed once `checkpoint` holds its state.
   std::vector<std::filesystem::path> earlier_checkpoints{};
   /// Told which checkpoint the run continues from.
   std::function<void(const std::filesystem::path&)> on_resume{};

@@ -143,6 +143,7 @@ Progress Trial::progress() const {
 
 void Trial::for_each_section(FunctionRef<void(const char*, FunctionRef<void(Archive&)>)> visit) {
   visit("clocks", [&](Archive& archive) { wall_.archive(archive), cpu_.archive(archive); });
+  visit("origin", [&](Archive& archive) { archive(began_in_0_1_); });
   visit("evaluator", [&](Archive& archive) { evaluator_.archive(archive); });
   visit("model selection", [&](Archive& archive) { selector_.archive(archive); });
   visit("trainer", [&](Archive& archive) { trainer_->archive(archive); });

@@ -81,6 +81,7 @@ class Trial {
   bool within_iteration_ = false;
   bool awaits_scores_ = false;
   bool over_ = false;
+  bool began_in_0_1_ = false;     ///< As an algorithm that has changed since.
   double spent_before_ = 0;       ///< At the start of this iteration.
   double largest_iteration_ = 0;  ///< In evaluations.
   Matrix asked_;

@@ -5,6 +5,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/run/checkpoint.hpp"
+#include "brood/run/format_1/config.hpp"
 
 namespace brood {
 
@@ -17,6 +18,13 @@ std::optional<Checkpoint> TrialFiles::restore() {
   try {
     Checkpoint state = read_checkpoint(path);
     if (options_.on_resume) options_.on_resume(path);
+    if (state.format == 1 && state.trial != plan_.trial_id(seed_)) {
+      warn(
+          path.string() +
+          " is from release 0.1, whose algorithm has changed since. The run carries on from its "
+          "population or weights, its best model and its budget, so its config will not repeat it");
+      if (path != options_.checkpoint) superseded_ = path;
+    }
     return state;
   } catch (const InputError&) {
     if (path == options_.checkpoint) throw;
@@ -50,6 +58,7 @@ std::filesystem::path TrialFiles::find_checkpoint() const {
 
 bool TrialFiles::fits(const Checkpoint& header) const {
   if (header.trial == plan_.trial_id(seed_)) return true;
+  if (header.format == 1) return header.trial == format_1::trial_id(plan_, seed_);
   const Budget& budget = plan_.budget;
   return header.search == plan_.search_id(seed_) &&
          (budget.seconds == 0 || header.seconds <= budget.seconds) &&
@@ -61,6 +70,12 @@ bool TrialFiles::final_state_pays(double seconds, std::size_t bytes) const {
   constexpr double least_seconds = 0.2, bytes_per_second = 100'000;
   return !options_.final_checkpoint_if_it_pays ||
          (seconds >= least_seconds && static_cast<double>(bytes) <= seconds * bytes_per_second);
+}
+
+void TrialFiles::save(const Checkpoint& state) {
+  write(options_.checkpoint, state);
+  if (has_superseded() && has_checkpoint(options_.checkpoint))
+    remove_checkpoint(std::exchange(superseded_, {}));
 }
 
 void TrialFiles::write(const std::filesystem::path& path, const Checkpoint& state) {

@@ -19,7 +19,9 @@ class TrialFiles {
   /// an unfinished run that this one cannot continue.
   std::optional<Checkpoint> restore();
   /// A checkpoint that cannot be written is a warning, given once, and the trial goes on.
-  void save(const Checkpoint& state) { write(options_.checkpoint, state); }
+  void save(const Checkpoint& state);
+  /// Whether the state came from a file of release 0.1 under another name, which save() replaces.
+  bool has_superseded() const { return !superseded_.empty(); }
   void save_final(const Checkpoint& state) { write(options_.final_checkpoint, state); }
   /// See RunOptions::final_checkpoint_if_it_pays.
   bool final_state_pays(double seconds, std::size_t bytes) const;
@@ -38,6 +40,7 @@ class TrialFiles {
   std::uint64_t seed_;
   InputWatch watch_;
   const Sources::File* edited_ = nullptr;
+  std::filesystem::path superseded_;
   bool warned_of_checkpoint_ = false;
 };
 

@@ -60,6 +60,7 @@ records::Record Trial::record_of_effort() const {
   record.seconds = wall_.seconds();
   record.cpu_seconds = cpu_.seconds();
   record.solvable = selector_.criterion().has_value();
+  if (began_in_0_1_) record.other["began_in"] = "0.1";
   record.curve = selector_.curve().thinned(evaluator_.facts());
   if (const std::string summary = task_->summary(); !summary.empty())
     record.data = parse_json(summary, "the dataset's summary").get<records::DataSummary>();

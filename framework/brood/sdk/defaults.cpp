@@ -1,4 +1,10 @@
+// The table of defaults. docs/training.md says how it was tuned.
+
 #include "brood/sdk/defaults.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "brood/core/rounding.hpp"
 
@@ -6,18 +12,78 @@ namespace brood {
 namespace {
 
 Regime regime_of(const Facts& facts) {
-  if (facts.rows > 0) return facts.has_validation ? Regime::generalising : Regime::exact_fit;
-  return facts.noisy ? Regime::episodic : Regime::function;
+  if (facts.rows == 0) return facts.noisy ? Regime::episodic : Regime::function;
+  constexpr std::size_t most_rows_to_fit = 2048;
+  return facts.has_validation || facts.rows > most_rows_to_fit ? Regime::generalising
+                                                               : Regime::exact_fit;
 }
+
+/// In the order of Regime. `gene_noise` is here a share of what `neuron_noise` comes to.
+const std::array<Defaults, 4> table{{
+    // Many quick generations, whose momentum follows a narrow valley.
+    {.regime = Regime::exact_fit,
+     .gene_noise = 1,
+     .neuron_noise = 0.2F,
+     .rank_gap = 0.25F,
+     .population = 12,
+     .selection = "log_rank",
+     .momentum = 0.35F},
+    // Long, noisy steps that keep exploring, and a model that averages their noise away.
+    {.regime = Regime::generalising,
+     .batch = 192,
+     .gene_noise = 1,
+     .neuron_noise = 0.2F,
+     .rank_gap = 0.25F,
+     .population = 64,
+     .selection = "rank",
+     .step = 3,
+     .step_decay = 0.0003F,
+     .weight_decay = 0.8F,
+     .average = 0.2F},
+    // Few episodes, wide noise to leave plateaus, and a model that is no lucky individual.
+    {.regime = Regime::episodic,
+     .batch = 2,
+     .restarts = true,
+     .gene_noise = 0.3F,
+     .neuron_noise = 2,
+     .rank_gap = 0.4F,
+     .population = 24,
+     .selection = "log_rank",
+     .patience = 20,
+     .momentum = 0.22F,
+     .average = 0.1F},
+    // Short, greedy attempts, of which the best is kept.
+    {.regime = Regime::function,
+     .restarts = true,
+     .gene_noise = 0.3F,
+     .neuron_noise = 2,
+     .rank_gap = 0.4F,
+     .population = 16,
+     .selection = "truncation",
+     .patience = 8,
+     .momentum = 0.25F},
+}};
 
 }  // namespace
 
 Defaults defaults_for(const Facts& facts) {
-  Defaults defaults{.regime = regime_of(facts), .restarts = facts.rows == 0};
-  if (defaults.regime == Regime::generalising && facts.rows > 384) defaults.batch = 192;
-  if (defaults.regime == Regime::episodic) defaults.batch = 2;
-  if (facts.is_vector()) defaults.scale = facts.bounds.width() / 2;
+  Defaults defaults = table[static_cast<int>(regime_of(facts))];
+  if (facts.rows > 0 && facts.rows <= 2 * defaults.batch) defaults.batch = 0;
+  if (facts.rows == 0) defaults.batch = std::min(defaults.batch, facts.episodes);
+
+  // A gene of a plain vector has a known range, and is one neuron by itself.
+  double fan_in = std::max(static_cast<double>(facts.inputs + 1), std::sqrt(facts.weights));
+  if (facts.is_vector()) {
+    defaults.scale = facts.bounds.width() / 2;
+    defaults.neuron_noise = 0.4F;
+    defaults.gene_noise = 0.1F;
+    fan_in = 1;
+    if (defaults.regime == Regime::function)
+      defaults.selection = "log_rank", defaults.rank_gap = 0.3F;
+  }
   if (facts.warm_start) defaults.scale /= 10;
+  defaults.neuron_noise = two_digits(defaults.scale * defaults.neuron_noise);
+  defaults.gene_noise = two_digits(defaults.gene_noise * defaults.neuron_noise / std::sqrt(fan_in));
   return defaults;
 }
 

@@ -32,6 +32,8 @@ struct Defaults {
 
   // The GA's; see EvolutionSettings.
   std::size_t population = 0;
+  const char* selection = "";
+  std::size_t patience = 0;
   float momentum = 0;
   float step = 1;
   float step_decay = 0;

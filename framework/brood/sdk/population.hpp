@@ -68,7 +68,8 @@ struct Generation {
   std::span<const Index> selected;
   std::uint64_t seed = 0;
   Purpose purpose = Purpose::trainer;
-  /// The mean of the selected, each counted as often as it was drawn, if Needs asked for it.
+  /// If Needs asked for it: the mean of the selected, each counted as often as it was drawn, after
+  /// the GA's `step` and `weight_decay`. The children of a crossover that asks are not moved again.
   ConstGenes mean_of_parents{};
 
   /// Those of a plain vector. The engine clips every child to them.

@@ -50,6 +50,39 @@ void proportional_weights(std::span<const float> losses, std::span<float> weight
   });
 }
 
+void sigma_scaled_weights(std::span<const double> losses, std::span<float> weights) {
+  const auto sound = comparable_losses(losses);
+  const auto count = static_cast<double>(sound.size());
+  // Measured from the best in units of the range, so that no square overflows.
+  const double range = sound.back() - sound.front();
+  const auto place = [&](double loss) { return (loss - sound.front()) / range; };
+  std::ranges::fill(weights, 0.0F);
+  std::fill_n(weights.begin(), sound.size(), 1.0F);
+  if (!std::isnormal(range)) return;
+  double mean = 0;
+  double variance = 0;
+  for (const double loss : sound) mean += place(loss) / count;
+  for (const double loss : sound) variance += (place(loss) - mean) * (place(loss) - mean) / count;
+  const double slope = 1 / std::sqrt(variance);
+  for (std::size_t i = 0; i < sound.size(); ++i)
+    weights[i] = static_cast<float>(std::max(0.0, 1 + slope * (mean - place(sound[i]))));
+}
+
+void FitnessScaling::declare(Parameters& parameters) {
+  parameters.add_choice("scaling", scaling, {"sigma", "none"},
+                        "sigma: fitness is 1 + (mean - loss) / deviation; none: it is 1 / loss");
+}
+
+std::span<const float> FitnessScaling::weights(const Population& population,
+                                               std::size_t count) const {
+  const auto fitness = scratch<FitnessScaling>(count);
+  if (scaling == "sigma")
+    sigma_scaled_weights(population.exact_losses().first(count), fitness);
+  else
+    proportional_weights(population.losses().first(count), fitness);
+  return fitness;
+}
+
 void spin_wheel(std::span<const float> weights, std::span<Index> slots, Random& random) {
   const auto edges = wheel_edges(weights);
   // A guide table (Chen and Asau, 1974) starts each search a step or two from its end.

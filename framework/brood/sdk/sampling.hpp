@@ -6,6 +6,7 @@
 #include <span>
 
 #include "brood/core/random.hpp"
+#include "brood/sdk/population.hpp"
 #include "brood/sdk/scratch.hpp"
 
 // Ways to draw places: in a population, for a selection's slots, or in a genome.
@@ -49,6 +50,19 @@ std::span<const Loss> comparable_losses(std::span<const Loss> losses) {
 /// positive, and -loss if all are negative. Otherwise 1 / (1 + loss), or 1 - loss below zero.
 /// Only comparable_losses() get any weight.
 void proportional_weights(std::span<const float> losses, std::span<float> weights);
+
+/// Sigma scaling of sorted losses: max(0, 1 + (mean - loss) / deviation), which ignores their scale
+/// and any constant in them. Only comparable_losses() get any weight.
+void sigma_scaled_weights(std::span<const double> losses, std::span<float> weights);
+
+/// The parameter of a selection that draws in proportion to fitness.
+struct FitnessScaling {
+  std::string scaling = "sigma";
+
+  void declare(Parameters& parameters);
+  /// A weight for each of the best `count`, valid until this thread's next call.
+  std::span<const float> weights(const Population& population, std::size_t count) const;
+};
 
 // These two take weights of at least 0, and treat weights that are all 0 as equal.
 

@@ -8,7 +8,7 @@
 namespace brood {
 
 /// Where adaptive mutations keep their step sizes. A step size of 0 could never grow again.
-inline constexpr Range step_sizes{1e-8, 10, true};
+inline constexpr Range step_sizes{1e-20, 1e20, true};
 
 /// step * factor^exponent, within step_sizes.
 inline float scaled_step(float step, float factor, float exponent) {

@@ -8,7 +8,7 @@ namespace {
 using namespace brood;
 
 struct Blend {
-  float alpha = 0.5F;
+  float alpha = 0.25F;
 
   void declare(Parameters& parameters) {
     parameters.add("alpha", alpha, {0, 2},

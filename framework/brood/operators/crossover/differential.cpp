@@ -11,6 +11,10 @@ struct Differential {
   float factor = 0.5F;
   float rate = 0.9F;
 
+  /// Differences widen the population, and among many genes selection is too weak to narrow it.
+  void adapt(const Facts& facts) {
+    factor = two_digits(std::min(0.5, 3 / std::sqrt(facts.weights)));
+  }
   void declare(Parameters& parameters) {
     parameters.add("factor", factor, {0, 2}, "the scale of the difference (F)");
     parameters.add("rate", rate, {0, 1}, "the chance that a gene takes the difference (CR)");

@@ -12,8 +12,9 @@ struct IsoLine {
   float sigma_iso = 0.01F;
   float sigma_line = 0.2F;
 
+  void adapt(const Facts& facts) { sigma_iso = two_digits(0.2 * defaults_for(facts).gene_noise); }
   void declare(Parameters& parameters) {
-    parameters.add("sigma_iso", sigma_iso, {0, 1000}, "the noise's standard deviation");
+    parameters.add("sigma_iso", sigma_iso, {0, 1e30}, "the noise's standard deviation");
     parameters.add("sigma_line", sigma_line, {0, 10},
                    "the standard deviation of the step, in distances between the parents");
   }

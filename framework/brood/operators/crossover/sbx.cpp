@@ -12,7 +12,7 @@ namespace {
 using namespace brood;
 
 struct SimulatedBinary {
-  float eta = 2;
+  float eta = 20;
   float swap = 0.5F;
 
   void declare(Parameters& parameters) {

@@ -1,10 +1,12 @@
 // Deterministic crowding: each child competes with the nearest of its parents, by Euclidean
 // distance between genomes, and takes its place if it is no worse. After Mahfoud, 1992.
 //
-// Where several children compete for one place, the best gets it. The places of broken parents go
-// to the best children that found none.
+// Children choose from best to worst, and pass over a parent that has been replaced. The best of
+// those that found no place then replace the broken parents, and any member of the first population
+// that is still there and is worse than every child: it holds no niche, only a random draw.
 
 #include <numeric>
+#include <optional>
 
 #include "brood/plugin.hpp"
 
@@ -13,41 +15,59 @@ namespace {
 using namespace brood;
 
 struct Crowding {
-  static Index nearest_parent(const Generation& generation, std::size_t child, ConstGenes genes) {
-    const auto parents = generation.parents_of(child);
-    if (parents.size() == 1) return parents.front();
-    Index nearest = parents.front();
-    float shortest = NAN;
-    for (const Index parent : parents) {
-      const float distance = squared_distance(genes, generation.population[parent]);
-      if (!better(distance, shortest)) continue;
-      nearest = parent;
-      shortest = distance;
-    }
-    return nearest;
+  static constexpr int revision = 2;
+
+  /// The state counts the generations since the first population.
+  static Needs needs(const Facts&) { return {.run_state = 1}; }
+  static void after(const Generation&, const Offspring&, std::span<float> state, Random&) {
+    ++state[0];
+  }
+
+  static bool is_leftover(const Generation& generation, const Offspring& offspring, Index place) {
+    const double loss = generation.population.exact_loss(place);
+    const bool is_founder =
+        static_cast<float>(generation.population.age(place) + 1) == generation.state[0];
+    return std::isnan(loss) ||
+           (is_founder && better(offspring.exact_loss(offspring.ranking.back()), loss));
   }
 
   void survive(const Generation& generation, const Offspring& offspring, std::span<Index> next,
                Random&) const {
     const Population& parents = generation.population;
-    const auto rivals = scratch<Crowding, Index>(offspring.size());
-    generation.evaluator.for_each(rivals.size(), 8 * generation.layout.size(), [&](std::size_t c) {
-      rivals[c] = nearest_parent(generation, c, offspring[c]);
+    const std::size_t each = generation.parents_per_child;
+    const auto distances = scratch<Crowding>(offspring.size() * each);
+    const std::size_t cost = 4 * each * generation.layout.size();
+    generation.evaluator.for_each(offspring.size(), cost, [&](std::size_t child) {
+      for (std::size_t k = 0; k < each; ++k)
+        distances[child * each + k] =
+            each == 1
+                ? 0
+                : squared_distance(offspring[child], parents[generation.parents_of(child)[k]]);
     });
 
     const auto first_child = static_cast<Index>(parents.size());
+    const auto has_place = scratch<Crowding, char>(offspring.size());
     std::iota(next.begin(), next.end(), Index{0});
     for (const Index child : offspring.ranking) {
-      const Index rival = rivals[child];
-      if (next[rival] == rival && !better(parents.exact_loss(rival), offspring.exact_loss(child)))
-        next[rival] = first_child + child;
+      std::optional<Index> rival;
+      float shortest = NAN;
+      for (std::size_t k = 0; k < each; ++k) {
+        const Index parent = generation.parents_of(child)[k];
+        if (next[parent] != parent || (rival && !better(distances[child * each + k], shortest)))
+          continue;
+        rival = parent;
+        shortest = distances[child * each + k];
+      }
+      const bool wins = rival && !better(parents.exact_loss(*rival), offspring.exact_loss(child));
+      has_place[child] = static_cast<char>(wins);
+      if (wins) next[*rival] = first_child + child;
     }
 
     auto spare = offspring.ranking.begin();
     for (Index place = 0; place < first_child; ++place) {
-      if (next[place] != place || !std::isnan(parents.loss(place))) continue;
+      if (next[place] != place || !is_leftover(generation, offspring, place)) continue;
       spare = std::find_if(spare, offspring.ranking.end(),
-                           [&](Index child) { return next[rivals[child]] != first_child + child; });
+                           [&](Index child) { return has_place[child] == 0; });
       if (spare == offspring.ranking.end()) return;
       next[place] = first_child + *spare++;
     }

@@ -10,10 +10,14 @@ using namespace brood;
 struct SteadyState {
   std::size_t children = 1;
 
-  void adapt(const Facts& facts) { children = std::max<std::size_t>(1, facts.population / 8); }
+  /// Where every survivor must be scored again, few children would leave little of the budget.
+  void adapt(const Facts& facts) {
+    children = std::max<std::size_t>(1, facts.population / (facts.batches_change() ? 2 : 8));
+  }
   void declare(Parameters& parameters) {
     parameters.add("children", children, {1, 1e7, true},
-                   "children in a generation; by default an eighth of the population");
+                   "children in a generation; by default an eighth of the population, or half of "
+                   "it when batches change");
   }
   void prepare(const Facts& facts) const {
     require_at_most("elitism steady_state", "children", children, facts.population - 1,

@@ -15,9 +15,10 @@ struct Annealed {
   std::size_t generations = 5000;
   bool crossed = true;
 
+  void adapt(const Facts& facts) { range = two_digits(5.5 * defaults_for(facts).gene_noise); }
   void declare(Parameters& parameters) {
     parameters.add("rate", rate, {0, 1}, "the chance that a gene changes");
-    parameters.add("range", range, {0, 1000}, "the largest change in the first generation");
+    parameters.add("range", range, {0, 1e30}, "the largest change in the first generation");
     parameters.add("final", final_share, {1e-9, 1, true}, "the share of the range left at the end");
     parameters.add("generations", generations, {1, 1e12, true},
                    "how long the range shrinks; usually the length of the run");

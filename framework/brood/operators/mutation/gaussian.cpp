@@ -10,8 +10,9 @@ struct Gaussian {
   float sigma = 0.05F;
   float rate = 1;
 
+  void adapt(const Facts& facts) { sigma = defaults_for(facts).gene_noise; }
   void declare(Parameters& parameters) {
-    parameters.add("sigma", sigma, {0, 1000}, "the standard deviation of a change");
+    parameters.add("sigma", sigma, {0, 1e30}, "the standard deviation of a change");
     parameters.add("rate", rate, {0, 1}, "the chance that a gene changes");
   }
 

@@ -18,6 +18,7 @@ struct GroupElite {
   float fraction = 0.5F;
 
   void adapt(const Facts& facts) {
+    sigma = defaults_for(facts).gene_noise;
     groups = std::max(2L, std::lround(std::sqrt(static_cast<double>(facts.population))));
   }
   void declare(Parameters& parameters) {

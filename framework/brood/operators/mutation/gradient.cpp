@@ -13,11 +13,12 @@ struct GradientStep {
   float rate = 1;
   float sigma = 0.05F;
 
+  void adapt(const Facts& facts) { sigma = defaults_for(facts).gene_noise; }
   void declare(Parameters& parameters) {
     parameters.add("learning_rate", learning_rate, {1e-9, 1000, true}, "the size of a step");
     parameters.add("steps", steps, {1, 1000}, "gradient steps; each costs three fitness calls");
     parameters.add("rate", rate, {0, 1}, "the chance that a child takes the steps");
-    parameters.add("sigma", sigma, {0, 1000},
+    parameters.add("sigma", sigma, {0, 1e30},
                    "the standard deviation of the noise that keeps siblings apart");
   }
   void prepare(const Facts& facts) const { require_gradient("mutation gradient", facts); }

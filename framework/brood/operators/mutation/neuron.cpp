@@ -13,10 +13,11 @@ struct NeuronMutation {
   std::size_t count = 2;
   float scale = 0.2F;
 
+  void adapt(const Facts& facts) { scale = two_digits(4 * defaults_for(facts).gene_noise); }
   void declare(Parameters& parameters) {
     parameters.add("count", count, {0, most_neurons},
                    "neurons that change; all of them in a network with fewer");
-    parameters.add("scale", scale, {0, 1000}, "the mean size of a change");
+    parameters.add("scale", scale, {0, 1e30}, "the mean size of a change");
   }
 
   /// For four standard normal numbers, z0 z1 + z2 z3 is exactly Laplace.

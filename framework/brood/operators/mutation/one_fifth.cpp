@@ -14,6 +14,7 @@ struct OneFifth {
   float target = 0.2F;
   float factor = 1.5F;
 
+  void adapt(const Facts& facts) { sigma = defaults_for(facts).gene_noise; }
   void declare(Parameters& parameters) {
     parameters.add("sigma", sigma, step_sizes, "the first step size");
     parameters.add("target", target, {0.001, 0.9}, "the share of successes that keeps it steady");

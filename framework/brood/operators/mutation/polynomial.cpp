@@ -17,7 +17,8 @@ struct Polynomial {
   float range = 2;
 
   void adapt(const Facts& facts) {
-    if (facts.is_vector()) range = facts.bounds.width();
+    range =
+        facts.is_vector() ? facts.bounds.width() : two_digits(50 * defaults_for(facts).gene_noise);
   }
   void declare(Parameters& parameters) {
     parameters.add("eta", eta, {0, 1000}, "the distribution index; higher makes smaller changes");

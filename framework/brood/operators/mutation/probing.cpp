@@ -16,37 +16,59 @@ namespace {
 using namespace brood;
 
 struct Probing {
+  static constexpr int revision = 2;
+
   float sigma = 0.2F;
   float cost = 0.25F;
   float adaptation = 0.1F;
   float most = 4;
+  float output = 1;
+  bool mirrored = true;
 
   void adapt(const Facts& facts) {
-    if (facts.rows > 0 && facts.has_validation)
-      sigma = 0.1F, cost = facts.inputs > 32 ? 0.25F : 0.4F;
-    if (facts.rows == 0) sigma = 1.2F, cost = 0.3F;
+    const Defaults defaults = defaults_for(facts);
+    sigma = defaults.neuron_noise;
+    cost = defaults.rank_gap;
+    if (facts.rows > 0) output = 0.7F;
+    // There the step shrinks instead, and the noise stays wide enough to find new features.
+    if (defaults.regime == Regime::generalising) adaptation = 0;
+    most = two_digits((facts.is_vector() ? 1 : 8) * defaults.scale * (facts.warm_start ? 10 : 1));
   }
   void declare(Parameters& parameters) {
-    parameters.add("sigma", sigma, {1e-7, 1000, true}, "the first size of the noise on a neuron");
+    parameters.add("sigma", sigma, {1e-30, 1e30, true}, "the first size of the noise on a neuron");
     parameters.add("cost", cost, {0.01, 0.9},
                    "how much worse the wider half of the children may rank");
     parameters.add("adaptation", adaptation, {0, 1}, "how quickly the size follows");
-    parameters.add("most", most, {1e-7, 1000, true}, "the largest size");
+    parameters.add("most", most, {1e-30, 1e30, true}, "the largest size");
+    parameters.add("output", output, {0, 100},
+                   "a factor on the noise of the last of several layers");
+    parameters.add("mirrored", mirrored, "give the second of each two children the opposite noise");
   }
   static Needs needs(const Facts&) { return {.run_state = 1}; }
   void start(const Facts&, std::span<float> state, std::span<float>) const { state[0] = sigma; }
 
-  static bool is_wide(const Generation& generation, std::size_t child) {
-    return (generation.number + child) % 2 == 0;
+  /// It takes two pairs to compare two sizes.
+  bool has_pairs(const Generation& generation) const {
+    return mirrored && generation.children >= 4;
+  }
+  bool is_wide(const Generation& generation, std::size_t child) const {
+    return (generation.number + (has_pairs(generation) ? child / 2 : child)) % 2 == 0;
   }
 
-  static void mutate(const Parents& parents, Genes child, Random& random) {
+  void mutate(const Parents& parents, Genes child, Random& random) const {
     const Generation& generation = parents.generation;
-    const float size = generation.state[0] * (is_wide(generation, parents.child) ? 1.3F : 1 / 1.3F);
+    float size = generation.state[0] * (is_wide(generation, parents.child) ? 1.3F : 1 / 1.3F);
+    if (has_pairs(generation) && parents.child % 2 == 1) {
+      random = generation.random(parents.child - 1);
+      size = -size;
+    }
     add_noise(parents, child, [&](Genes genes) {
-      for (const Layer& layer : generation.layout.layers)
+      const std::vector<Layer>& layers = generation.layout.layers;
+      for (const Layer& layer : layers) {
+        const float factor = &layer == &layers.back() && layers.size() > 1 ? output : 1;
         random.add_uniform(layer.genes(genes),
-                           size * std::sqrt(3 / static_cast<float>(layer.neuron_size())));
+                           factor * size * std::sqrt(3 / static_cast<float>(layer.neuron_size())));
+      }
     });
   }
 
@@ -54,11 +76,11 @@ struct Probing {
              Random&) const {
     const float error = offspring.size() > 1 ? cost - gap(generation, offspring)
                                              : lone_error(generation, offspring);
-    state[0] = std::clamp(state[0] * std::exp(adaptation * error), 1e-7F, most);
+    state[0] = std::clamp(state[0] * std::exp(adaptation * error), 1e-10F * most, most);
   }
 
  private:
-  static float gap(const Generation& generation, const Offspring& offspring) {
+  float gap(const Generation& generation, const Offspring& offspring) const {
     const auto count = static_cast<std::int64_t>(offspring.size());
     std::int64_t total = 0;
     for (std::int64_t rank = 0; rank < count; ++rank)

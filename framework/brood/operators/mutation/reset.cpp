@@ -12,12 +12,15 @@ struct Reset {
   float range = 1;
 
   void adapt(const Facts& facts) {
-    rate = 1 / static_cast<float>(std::max<std::size_t>(facts.weights, 2));
+    const auto genes = static_cast<float>(std::max<std::size_t>(facts.weights, 2));
+    // Among noisy losses, the effect of a single weight is lost.
+    rate = facts.batches_change() && !facts.is_vector() ? two_digits(0.2 / std::sqrt(genes)) : 0;
+    rate = std::max(rate, 1 / genes);
+    if (facts.rows == 0) range = two_digits(2 * defaults_for(facts).neuron_noise);
     if (facts.is_vector()) range = facts.bounds.width() / 2;
   }
   void declare(Parameters& parameters) {
-    parameters.add("rate", rate, {0, 1},
-                   "the chance that a gene is replaced; by default one gene in a genome");
+    parameters.add("rate", rate, {0, 1}, "the chance that a gene is replaced");
     parameters.add("range", range, {0, 1e30}, "the largest new value, either way");
   }
 

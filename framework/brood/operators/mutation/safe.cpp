@@ -16,10 +16,14 @@ struct Safe {
   float limit = 0.2F;
   std::size_t rows = 100;
 
+  void adapt(const Facts& facts) {
+    limit = two_digits(2 * defaults_for(facts).gene_noise);
+    rows = std::clamp<std::size_t>(facts.batch / (3 * facts.outputs), 1, 100);  // costs one call
+  }
   void declare(Parameters& parameters) {
-    parameters.add("sigma", sigma, {0, 1000},
+    parameters.add("sigma", sigma, {0, 1e30},
                    "the standard deviation of a change at a sensitivity of 1");
-    parameters.add("limit", limit, {0, 1000}, "the largest change, either way");
+    parameters.add("limit", limit, {0, 1e30}, "the largest change, either way");
     parameters.add("rows", rows, {1, 1e6, true},
                    "the most rows of the batch over which gradients are summed");
   }

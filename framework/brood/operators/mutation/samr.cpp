@@ -12,6 +12,11 @@ struct SelfAdaptive {
   float sigma = 0.05F;
   float tau = 2;
 
+  void adapt(const Facts& facts) {
+    sigma = defaults_for(facts).gene_noise;
+    // Selection can steer a step size only as fast as 1 / sqrt(genes).
+    tau = 1 + two_digits(std::min(1.0, 1.7 / std::sqrt(facts.weights)));
+  }
   void declare(Parameters& parameters) {
     parameters.add("sigma", sigma, step_sizes, "the first population's step size");
     parameters.add("tau", tau, {1, 100}, "the largest factor between a parent's and a child's");

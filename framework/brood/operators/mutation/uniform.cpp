@@ -10,9 +10,10 @@ struct UniformMutation {
   float rate = 0.1F;
   float range = 0.5F;
 
+  void adapt(const Facts& facts) { range = two_digits(5.5 * defaults_for(facts).gene_noise); }
   void declare(Parameters& parameters) {
     parameters.add("rate", rate, {0, 1}, "the chance that a gene changes");
-    parameters.add("range", range, {0, 1000}, "the largest change, either way");
+    parameters.add("range", range, {0, 1e30}, "the largest change, either way");
   }
 
   void mutate(const Parents& parents, Genes child, Random& random) const {

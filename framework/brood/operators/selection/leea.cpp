@@ -10,21 +10,20 @@ namespace {
 
 using namespace brood;
 
-struct Leea {
+struct Leea : FitnessScaling {
   float fraction = 0.4F;
   float asexual = 0.5F;
 
   void declare(Parameters& parameters) {
     parameters.add("fraction", fraction, {0, 1}, "the share of the population that may breed");
     parameters.add("asexual", asexual, {0, 1}, "the chance that a child has only one parent");
+    FitnessScaling::declare(parameters);
   }
 
   void select(const Generation& generation, std::span<Index> slots, Random& random) const {
-    const auto losses = generation.population.losses();
-    const auto breeders = std::lround(fraction * static_cast<float>(losses.size()));
-    const auto weights = scratch<Leea>(std::max(breeders, 1L));
-    proportional_weights(losses.first(weights.size()), weights);
-    spin_wheel(weights, slots, random);
+    const Population& population = generation.population;
+    const auto breeders = std::lround(fraction * static_cast<float>(population.size()));
+    spin_wheel(weights(population, std::max(breeders, 1L)), slots, random);
 
     const std::size_t parents = generation.parents_per_child;
     for (std::size_t first = 0; first < slots.size(); first += parents)

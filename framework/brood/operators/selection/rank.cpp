@@ -1,5 +1,5 @@
 // Linear ranking: P(i) = (s - 2 (s - 1) i / (N - 1)) / N, with i = 0 the best and s = `pressure`.
-// Baker, 1985.
+// Baker, 1985. The slots are dealt by stochastic universal sampling.
 
 #include "brood/plugin.hpp"
 
@@ -8,6 +8,8 @@ namespace {
 using namespace brood;
 
 struct LinearRank {
+  static constexpr int revision = 2;
+
   float pressure = 2;
 
   void declare(Parameters& parameters) {
@@ -20,7 +22,7 @@ struct LinearRank {
     const auto last = static_cast<float>(weights.size() - 1);
     for (std::size_t i = 0; i < weights.size(); ++i)
       weights[i] = pressure * last - 2 * (pressure - 1) * static_cast<float>(i);
-    spin_wheel(weights, slots, random);
+    space_evenly(weights, slots, random);
   }
 };
 

@@ -1,5 +1,5 @@
 // Roulette-wheel selection: every slot is an independent draw, with P(i) = f_i / sum of f.
-// Holland, 1975. proportional_weights() states how a loss becomes a fitness f.
+// Holland, 1975. FitnessScaling states how a loss becomes a fitness f.
 
 #include "brood/plugin.hpp"
 
@@ -7,11 +7,9 @@ namespace {
 
 using namespace brood;
 
-struct Roulette {
+struct Roulette : FitnessScaling {
   void select(const Generation& generation, std::span<Index> slots, Random& random) const {
-    const auto weights = scratch<Roulette>(generation.population.size());
-    proportional_weights(generation.population.losses(), weights);
-    spin_wheel(weights, slots, random);
+    spin_wheel(weights(generation.population, generation.population.size()), slots, random);
   }
 };
 

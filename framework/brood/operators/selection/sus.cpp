@@ -7,11 +7,9 @@ namespace {
 
 using namespace brood;
 
-struct StochasticUniversal {
+struct StochasticUniversal : FitnessScaling {
   void select(const Generation& generation, std::span<Index> slots, Random& random) const {
-    const auto weights = scratch<StochasticUniversal>(generation.population.size());
-    proportional_weights(generation.population.losses(), weights);
-    space_evenly(weights, slots, random);
+    space_evenly(weights(generation.population, generation.population.size()), slots, random);
   }
 };
 

@@ -159,6 +159,11 @@ Space SpaceReader::component(Kind kind, const Toml& name, const Toml& table,
   } catch (const InputError& error) {
     throw LineError(name.line, error.what());
   }
+  for (const Toml& part : table.parts) try {
+      declared.refuse_moved(part.key, name_of(kind) + " " + called);
+    } catch (const InputError& error) {
+      throw LineError(part.line, error.what());
+    }
   std::vector<std::string> keys = names_of(declared);
   keys.emplace_back("name");
   keys.insert(keys.end(), other_keys.begin(), other_keys.end());

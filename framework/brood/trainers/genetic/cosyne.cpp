@@ -19,6 +19,7 @@ struct Cosyne : EvolutionSettings {
     const bool smooth = facts.rows > 0;
     const double weights = std::max<std::size_t>(facts.weights, 1);
     const double rate = std::min(0.3, std::ceil(1e4 * 15 / weights) / 1e4);
+    use_operators_alone();
     population = 20;
     batch = rival_batch(facts);
     selection = {"truncation"};

@@ -2,6 +2,7 @@
 // copies of its best to the next, where they replace the worst. Whitley, Rana and Heckendorn, 1999.
 
 #include <deque>
+#include <optional>
 #include <utility>
 
 #include "brood/plugin.hpp"
@@ -24,10 +25,11 @@ class Migrants {
     };
     for_each_row(island.pool(), 0, take);
     for_each_run_state(island, take);
+    centre_ = island.centre();
   }
 
-  /// An operator that breeds around a centre of its own would pull a migrant's children back to the
-  /// natives. So a migrant that beats them all brings its operators' run state with it.
+  /// Momentum and adapted step sizes belong to the place that a population is in. So a migrant that
+  /// beats every native brings its own.
   void unload(GeneticSearch& island) const {
     Pool& pool = island.pool();
     const std::size_t first = pool.members() - losses_.size();
@@ -37,7 +39,10 @@ class Migrants {
       std::copy_n(std::exchange(next, next + values.size()), values.size(), values.begin());
     };
     for_each_row(pool, first, give);
-    if (leads) for_each_run_state(island, give);
+    if (leads) {
+      for_each_run_state(island, give);
+      island.centre() = *centre_;
+    }
     pool.sort_members(pool.members());
   }
 
@@ -55,6 +60,7 @@ class Migrants {
 
   std::vector<double> losses_;
   std::vector<float> floats_;
+  std::optional<Centre> centre_;
 };
 
 struct Islands : EvolutionSettings {

@@ -35,6 +35,8 @@ GeneticSearch::GeneticSearch(const EvolutionSettings& settings, const Session& s
       stall_(static_cast<double>(settings.patience)),
       operators_(settings, session.registry, facts_),
       pool_(make_pool(operators_, facts_)),
+      centre_(settings, facts_, operators_.any_needs(&Needs::mean_of_parents),
+              operators_.crossover().needs.mean_of_parents),
       first_state_(operators_.individual_state()),
       selected_(pool_.children() * operators_.crossover().needs.parents),
       ranking_(pool_.children()),
@@ -102,6 +104,7 @@ void GeneticSearch::begin_generation() {
   }
   evaluator_.draw_batch(batch().size, batch().number);  // for operators that use the evaluator
   select();
+  centre_.update(view(operators_.selection()));
   for (OperatorSlot& slot : std::span(operators_).subspan(1)) before_breeding(slot);
   crossing_.emplace(view(operators_.crossover()));
   mutating_.emplace(view(operators_.mutation()));
@@ -128,6 +131,7 @@ void GeneticSearch::take_population(const Scores& scores) {
     take_score(place, scores, place, no_loss);
   }
   has_bred_ = false;
+  centre_.reset();
   pool_.reset_ages();
   pool_.sort_members(pool_.members());
 }
@@ -161,6 +165,7 @@ void GeneticSearch::breed(std::size_t child) {
     Random random = crossing_->random(child);
     crossover.cross({*crossing_, child, operators_.crossover().part_of(state)}, genes, random);
   });
+  centre_.move(child, genes);
   operators_.mutation().call<Mutation>([&](const Mutation& mutation) {
     Random random = mutating_->random(child);
     mutation.mutate({*mutating_, child, operators_.mutation().part_of(state)}, genes, random);
@@ -263,7 +268,8 @@ Generation GeneticSearch::view(const OperatorSlot& slot) const {
           .parents_per_child = operators_.crossover().needs.parents,
           .selected = has_selected_ ? selected_ : std::span<const Index>(),
           .seed = seed_,
-          .purpose = slot.purpose};
+          .purpose = slot.purpose,
+          .mean_of_parents = has_selected_ ? centre_.point() : ConstGenes()};
 }
 
 Offspring GeneticSearch::offspring(const OperatorSlot& slot) const {
@@ -281,7 +287,7 @@ Random GeneticSearch::hook_random(const OperatorSlot& slot, int hook) const {
 ConstGenes GeneticSearch::model() const {
   for (const OperatorSlot& slot : operators_)
     if (slot.needs.offers_model && has_bred_) return {slot.run_state.data(), facts_.weights};
-  return pool_.genes(0);
+  return centre_.average().empty() ? pool_.genes(0) : centre_.average();
 }
 
 Diagnostics GeneticSearch::diagnostics() {
@@ -301,6 +307,7 @@ void GeneticSearch::archive(Archive& archive) {
   phase_ = Phase::between_generations;
   archive(has_bred_, stall_, births_, successes_);
   pool_.archive(archive);
+  centre_.archive(archive);
   for (OperatorSlot& slot : operators_) archive.floats(slot.run_state);
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "brood/trainers/genetic/centre.hpp"
 #include "brood/trainers/genetic/operator_set.hpp"
 #include "brood/trainers/genetic/pool.hpp"
 #include "brood/trainers/genetic/stall.hpp"
@@ -26,7 +27,7 @@ class GeneticSearch {
   void tell(const Scores& scores);
   bool asks_again() const { return phase_ != Phase::between_generations; }
 
-  /// The best individual, or the network that an operator offers in its place.
+  /// The network that an operator offers, or else the averaged one, or else the best individual.
   ConstGenes model() const;
   Population current_population() const { return {pool_.member_storage(), 0, 0}; }
   Diagnostics diagnostics();
@@ -34,6 +35,7 @@ class GeneticSearch {
 
   // For trainers that move or rewrite members between generations. They must leave them sorted.
   Pool& pool() { return pool_; }
+  Centre& centre() { return centre_; }
   std::span<float> run_state(Kind kind) { return operators_[static_cast<int>(kind)].run_state; }
   /// An ask for rewritten members, on the last generation's batch. Its tell() sorts the members.
   Candidates ask_members(std::span<const Index> places);
@@ -71,6 +73,7 @@ class GeneticSearch {
   StallWatch stall_;
   OperatorSet operators_;
   Pool pool_;
+  Centre centre_;
 
   Phase phase_ = Phase::population;
   std::uint64_t number_ = 0;

@@ -15,9 +15,19 @@ struct EvolutionSettings {
   std::size_t batch = 0;
   float inheritance = 0;
   std::size_t patience = 0;
+  // See Centre. As they stand here, they change nothing.
+  float momentum = 0;
+  float step_length = 1;
+  float step_decay = 0;
+  float weight_decay = 0;
+  float average = 0;
   Spec selection, crossover, mutation, elitism;
 
   void adapt(const Facts& facts);
+  /// Leaves a child as the operators made it, and makes the best individual the model.
+  void use_operators_alone() {
+    momentum = step_decay = weight_decay = average = 0, step_length = 1;
+  }
   void declare(Parameters& parameters);
   TrainerProfile profile(const Facts&) const { return {.population = population, .batch = batch}; }
 };

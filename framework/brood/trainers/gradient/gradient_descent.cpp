@@ -19,6 +19,9 @@ struct GradientDescent {
   void adapt(const brood::Facts& facts) {
     const bool generalises = facts.has_validation;
     settings.learning_rate = adam ? (generalises ? 0.002F : 0.01F) : (generalises ? 0.02F : 0.3F);
+    if (facts.is_vector())
+      settings.learning_rate =
+          adam ? brood::two_digits(0.01 * brood::defaults_for(facts).scale) : 1e-4F;
     settings.batch = generalises ? 32 : 8;
     if (generalises && facts.rows > 0)
       settings.l2 =
