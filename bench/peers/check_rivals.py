@@ -1,119 +1,143 @@
-"""Public implementations' progress beside brood's rivals', for docs/rivals.md.
+"""Measures public implementations of brood's rivals, for the tests and docs/rivals.md.
 
-Run it with the Python of the environment that scripts/compare_peers installs.
+Prints tests/fixtures/public-optimizers.json. Each case counts the evaluations until a generation
+holds a sample below a target, from first points that are uniform in [-1, 1] and without bounds.
+tests/trainers/public_test.cpp does the same with brood. Needs cma, evosax and scipy.
 """
 
-import statistics
-import tempfile
+import json
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from importlib.metadata import version
 from typing import Any
 
 import cma
 import jax
 import numpy as np
 import optax
-import torch
-from driver import Array, Case
-from evosax.algorithms import Open_ES
-from evotorch import Problem
-from evotorch.algorithms import Cosyne
-from numpy_network import Fitness
-from workloads import WORKLOADS, Brood
+from evosax.algorithms import PGPE, SNES, Open_ES
+from evosax.core.optimizer import clipup
+from scipy.optimize import differential_evolution
 
-SEEDS = range(1, 26)
-BUDGET = 19_200
 # The discrete cosine transform, an orthogonal matrix that mixes every coordinate.
 COSINES = np.sqrt(0.2) * np.cos(np.pi / 10 * np.outer(*[np.arange(10) + 0.5] * 2))
 
 
-def ellipsoid(x: Array) -> float:
-    return np.logspace(0, 6, len(x)) @ np.square(x)
+def ellipsoid(x: Any, decades: float = 6) -> Any:
+    return x**2 @ np.logspace(0, decades, x.shape[-1])
 
 
-def effort(function: Callable[[Array], float], seed: int) -> int:
-    """pycma's evaluations until a sample is below 1e-8, in 10 dimensions."""
-    options = {"seed": seed, "verbose": -9, "ftarget": 1e-8}
-    start = np.random.default_rng(seed).uniform(-1, 1, 10)
-    return cma.CMAEvolutionStrategy(start, 0.5, options).optimize(function).countevals
+def rastrigin(x: Any) -> Any:
+    z = 5 * x - 1
+    return (z**2 + 10 * (1 - np.cos(2 * np.pi * z))).sum(-1)
 
 
-def pycma(case: Case, diagonal: bool, seed: int) -> float:
-    fitness = Fitness(case, 32).of_chunk
-    options = {"seed": seed, "verbose": -9, "popsize": 32, "CMA_diagonal": diagonal}
-    strategy = cma.CMAEvolutionStrategy(case.first_population(seed)[0], 0.05, options)
-    while strategy.countevals < BUDGET:
-        samples = strategy.ask()
-        strategy.tell(samples, fitness(np.array(samples, np.float32)).tolist())
-    return fitness(strategy.mean.astype(np.float32)[None])[0]
+# Each takes a point in every row. With its number of genes, and its target.
+FUNCTIONS: dict[str, tuple[Callable[[Any], Any], int, float]] = {
+    "sphere": (partial(ellipsoid, decades=0), 10, 1e-8),
+    "ellipsoid": (ellipsoid, 10, 1e-8),
+    "rotated ellipsoid": (lambda x: ellipsoid(x @ COSINES), 10, 1e-8),
+    "mild ellipsoid": (partial(ellipsoid, decades=2), 10, 0.1),
+    "rastrigin": (rastrigin, 4, 0.1),
+}
 
 
-def evosax(strategy: Any, params: Any, case: Case, seed: int) -> float:
-    fitness = Fitness(case, 32).of_chunk
-    keys = jax.random.split(jax.random.key(seed), BUDGET // 32)
-    state = strategy.init(keys[0], case.first_population(seed)[0], params)
-    for key in keys:
+def pycma(name: str, seeds: int, **options: Any) -> list[int]:
+    """Doubles the population whenever one of pycma's own criteria ends a search (IPOP)."""
+    function, genes, target = FUNCTIONS[name]
+
+    def effort(seed: int) -> int:
+        random = np.random.default_rng(seed)
+        population = 4 + int(3 * np.log(genes))
+        spent = 0
+        while True:
+            own = {"seed": random.integers(1, 2**31), "verbose": -9, "popsize": population}
+            strategy = cma.CMAEvolutionStrategy(random.uniform(-1, 1, genes), 0.5, own | options)
+            while not strategy.stop():
+                samples = strategy.ask()
+                losses = function(np.array(samples))
+                spent += population
+                if losses.min() < target:
+                    return spent
+                strategy.tell(samples, losses.tolist())
+            population *= 2
+
+    return [effort(seed) for seed in range(seeds)]
+
+
+def evosax(strategy: Any, name: str, seeds: int, **settings: float) -> list[int]:
+    function, genes, target = FUNCTIONS[name]
+    params = strategy.default_params.replace(**settings)
+
+    def generation(state: Any, key: Any) -> tuple[Any, Any]:
         samples, state = strategy.ask(key, state, params)
-        state, _ = strategy.tell(key, samples, fitness(np.asarray(samples)), state, params)
-    return fitness(np.asarray(state.mean)[None])[0]
+        losses = function(samples)
+        return strategy.tell(key, samples, losses, state, params)[0], losses.min() < target
+
+    def successes(key: Any) -> Any:
+        keys = jax.random.split(key, 801)
+        start = jax.random.uniform(keys[0], (genes,), minval=-1, maxval=1)
+        return jax.lax.scan(generation, strategy.init(keys[0], start, params), keys[1:])[1]
+
+    reached = np.asarray(jax.vmap(successes)(jax.random.split(jax.random.key(1), seeds)))
+    assert reached.any(axis=1).all()
+    return list((reached.argmax(axis=1) + 1) * strategy.population_size)
 
 
-def evotorch(case: Case, seed: int) -> float:
-    fitness = Fitness(case, 32).of_chunk
-    spent = 0
+def scipy(strategy: str, name: str, seeds: int) -> list[int]:
+    function, genes, target = FUNCTIONS[name]
+    population = 40
 
-    def loss(genomes: Array) -> Array:
-        nonlocal spent
-        spent += len(genomes)
-        return torch.from_numpy(fitness(np.array(genomes.numpy())))
+    def effort(seed: int) -> int:
+        random = np.random.default_rng(seed)
+        result = differential_evolution(
+            lambda columns: function(columns.T),
+            [(-100, 100)] * genes,
+            strategy=strategy,
+            mutation=(0.5, 1),
+            recombination=0.7,
+            init=random.uniform(-1, 1, (population, genes)),
+            rng=random,
+            callback=lambda intermediate_result: intermediate_result.fun < target,
+            tol=0,
+            polish=False,
+            updating="deferred",
+            vectorized=True,
+        )
+        assert result.fun < target
+        return (result.nit + 1) * population
 
-    sizes = {"solution_length": len(case.weights), "initial_bounds": (-0.6, 0.6)}
-    problem = Problem("min", loss, vectorized=True, seed=seed, **sizes)
-    cosyne = Cosyne(problem, popsize=32, tournament_size=4, mutation_stdev=0.01, num_elites=1)
-    while spent < BUDGET:
-        cosyne.step()
-    return cosyne.status["best_eval"]
-
-
-def numpy_search(case: Case, seed: int) -> float:
-    draws = (case.first_population(seed * BUDGET + i) for i in range(BUDGET // case.population))
-    return min(map(np.min, map(Fitness(case, 32).of_share, draws)))
-
-
-def spread(values: list[float]) -> str:
-    return f"{statistics.median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
+    return [effort(seed) for seed in range(seeds)]
 
 
 def main() -> None:
-    functions = {
-        "sphere": lambda x: x @ x,
-        "ellipsoid": ellipsoid,
-        "rotated ellipsoid": lambda x: ellipsoid(COSINES @ x),
-    }
-    for name, function in functions.items():
-        print(f"pycma on the {name}:", statistics.median(effort(function, s) for s in SEEDS[:9]))
-
-    with tempfile.TemporaryDirectory() as folder:
-        brood = Brood(replace(WORKLOADS["solve"], widths=(2, 8, 8, 1)), Path(folder))
-        case = Case(brood.case)
-        open_es = Open_ES(32, case.weights, True, optax.adam(0.005), optax.constant_schedule(0.01))
-        rivals: dict[str, Callable[[int], float]] = {
-            "cma_es:sigma=0.05,restarts=false": partial(pycma, case, False),
-            "sep_cma_es:sigma=0.05,restarts=false": partial(pycma, case, True),
-            "open_es:sigma=0.01,learning_rate=0.005,decay=0": partial(
-                evosax, open_es, open_es.default_params, case
-            ),
-            "cosyne:batch=all": partial(evotorch, case),
-            "random_search:batch=all": partial(numpy_search, case),
+    point = np.zeros(10)
+    open_es = Open_ES(16, point, True, optax.adam(0.02), optax.constant_schedule(0.02))
+    pgpe = PGPE(16, point, clipup(learning_rate=0.02, max_velocity=0.04, momentum=0.9))
+    mild = "mild ellipsoid"
+    cases: list[tuple[str, str, str, Callable[[str, int], list[int]], int]] = [
+        ("cma_es", "sphere", "cma", pycma, 50),
+        ("cma_es", "rotated ellipsoid", "cma", pycma, 50),
+        ("cma_es", "rastrigin", "cma", pycma, 100),
+        ("sep_cma_es", "ellipsoid", "cma", partial(pycma, CMA_diagonal=True), 50),
+        ("open_es", mild, "evosax", partial(evosax, open_es), 400),
+        ("pgpe", mild, "evosax", partial(evosax, pgpe, std_init=0.2), 400),
+        ("snes", "ellipsoid", "evosax", partial(evosax, SNES(10, point), std_init=0.5), 400),
+        ("rand1bin", mild, "scipy", partial(scipy, "rand1bin"), 50),
+        ("best1bin", mild, "scipy", partial(scipy, "best1bin"), 100),
+        ("currenttobest1bin", mild, "scipy", partial(scipy, "currenttobest1bin"), 100),
+    ]
+    lines = []
+    for method, name, package, measure, seeds in cases:
+        logs = np.log(measure(name, seeds))
+        result = {
+            "by": f"{package} {version(package)}",
+            "seeds": seeds,
+            "mean_log": round(logs.mean(), 4),
+            "deviation_log": round(logs.std(ddof=1), 4),
         }
-        for trainer, public in rivals.items():
-            brood.options[1] = f"{trainer},population=32"
-            budget = ("--evaluations", str(BUDGET))
-            runs = (brood.train(*budget, "--seed", str(seed)) for seed in range(1, 100))
-            ours = spread([run["train"]["loss"] for run in runs])
-            print(f"{trainer}: brood {ours}, public {spread([public(s) for s in SEEDS])}")
+        lines.append(f'  "{method} on {name}": {json.dumps(result)}')
+    print("{\n" + ",\n".join(lines) + "\n}")
 
 
 if __name__ == "__main__":

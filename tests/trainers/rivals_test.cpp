@@ -1,92 +1,17 @@
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <set>
 
 #include "brood/core/error.hpp"
-#include "brood/run/counting_evaluator.hpp"
-#include "brood/run/run.hpp"
+#include "brood/model/model.hpp"
 #include "support/each_simd.hpp"
 #include "support/sandbox.hpp"
+#include "trainers/course.hpp"
 
 using namespace brood;
 using namespace brood::testing;
 
 namespace {
-
-using Function = std::function<double(ConstGenes)>;
-
-double sphere(ConstGenes x) { return std::inner_product(x.begin(), x.end(), x.begin(), 0.0); }
-
-/// Its Hessian's condition is 1e6.
-double ellipsoid(ConstGenes x) {
-  double total = 0;
-  for (std::size_t i = 0; i < x.size(); ++i)
-    total +=
-        std::pow(1e6, static_cast<double>(i) / static_cast<double>(x.size() - 1)) * x[i] * x[i];
-  return total;
-}
-
-/// Seen in the basis of the discrete cosine transform, which mixes every coordinate.
-double rotated_ellipsoid(ConstGenes x) {
-  const auto n = static_cast<double>(x.size());
-  std::vector<float> turned;
-  for (std::size_t k = 0; k < x.size(); ++k) {
-    double sum = 0;
-    for (std::size_t i = 0; i < x.size(); ++i)
-      sum += x[i] * std::cos(std::acos(-1) / n * (i + 0.5) * (k + 0.5));
-    turned.push_back(std::sqrt(2 / n) * sum);
-  }
-  return ellipsoid(turned);
-}
-
-const Registry& registry() {
-  static const Registry all = builtin_registry();
-  return all;
-}
-
-/// A trainer on a function of the genes themselves, which start uniform in [-1, 1].
-class Course final : public Task {
- public:
-  Course(const std::string& trainer, std::size_t genes, Function function, std::uint64_t seed = 1)
-      : Task({genes - 1, {}, 1, Activation::tanh, Activation::linear}),
-        function_(std::move(function)),
-        evaluator_(*this, {}, {.init = "uniform"}),
-        trainer_(registry().make<Trainer>(parse_spec(trainer), evaluator_.facts())),
-        session_{evaluator_, registry(), seed} {
-    trainer_->start(session_);
-  }
-
-  void step() {
-    ++session_.iteration;
-    trainer_->step(session_);
-  }
-  double model_loss() { return function_(trainer_->model()); }
-  /// The evaluations that it takes to get there, or `most`.
-  double reach(double target, double most) {
-    while (evaluator_.spent() < most && !(model_loss() < target)) step();
-    return std::min(evaluator_.spent(), most);
-  }
-
-  bool has(Split) const override { return false; }
-  Score score_sample(ConstGenes, Split, std::size_t) const override { return {}; }
-  void draw_batch(std::size_t, std::uint64_t) override {}
-  void losses(std::span<LossRequest> requests) const override {
-    for (LossRequest& each : requests) each.exact_loss = function_(each.genes);
-  }
-
- private:
-  Function function_;
-  CountingEvaluator evaluator_;
-  std::unique_ptr<Trainer> trainer_;
-  Session session_;
-};
-
-double mean_effort(const std::string& trainer, std::size_t genes, const Function& function) {
-  double total = 0;
-  for (const int seed : {1, 2, 3}) total += Course(trainer, genes, function, seed).reach(1e-8, 3e4);
-  return total / 3;
-}
 
 Plan plan_of(const std::string& problem, const Json& trainer, const Json& budget,
              const Json& network = Json::object()) {
@@ -105,17 +30,13 @@ const std::vector<std::string> rivals{"islands:interval=3,population=16,",
                                       "cosyne:",
                                       "random_search:",
                                       "open_es:",
+                                      "pgpe:",
+                                      "snes:",
+                                      "differential_evolution:",
                                       "sep_cma_es:",
                                       "cma_es:"};
 
 }  // namespace
-
-// The expected efforts are pycma 4.6.0's medians, from bench/peers/check_rivals.py.
-TEST_CASE("CMA-ES learns an ellipsoid at pycma's pace, however it is turned") {
-  CHECK(mean_effort("cma_es:sigma=0.5", 10, sphere) == Approx(1260).epsilon(0.15));
-  CHECK(mean_effort("cma_es:sigma=0.5", 10, ellipsoid) == Approx(3930).epsilon(0.15));
-  CHECK(mean_effort("cma_es:sigma=0.5", 10, rotated_ellipsoid) == Approx(3960).epsilon(0.15));
-}
 
 TEST_CASE("CMA-ES learns a covariance that spans several bands and is folded only now and then") {
   // Steep along one direction that mixes all genes. pycma needs about 48,000 evaluations.
@@ -126,22 +47,18 @@ TEST_CASE("CMA-ES learns a covariance that spans several bands and is folded onl
   CHECK(Course("cma_es:sigma=0.5", 70, discus).reach(1e-8, 6e4) < 6e4);
 }
 
-TEST_CASE("separable CMA-ES is quick along the axes, and only there") {
-  CHECK(mean_effort("sep_cma_es:sigma=0.5", 10, ellipsoid) < 3000);
-  CHECK(Course("sep_cma_es:sigma=0.5", 10, rotated_ellipsoid).reach(1e-8, 1e4) == 1e4);
-}
-
-TEST_CASE("a restart takes CMA-ES out of a local optimum") {
-  const auto two_wells = [](ConstGenes x) {
-    return sphere(x.subspan(1)) + std::min(std::pow(x[0] - 0.7, 2), std::pow(x[0] + 0.7, 2) + 0.1);
-  };
-  int stuck = 0;
-  for (int seed = 1; seed <= 6; ++seed) {
-    CHECK(Course("cma_es:sigma=0.01", 3, two_wells, seed).reach(1e-6, 2e4) < 2e4);
-    stuck +=
-        Course("cma_es:sigma=0.01,restarts=false", 3, two_wells, seed).reach(1e-6, 1000) == 1000;
+TEST_CASE("CMA-ES doubles its population at each restart, up to a limit") {
+  for (const std::string name : {"cma_es", "sep_cma_es"}) {
+    const auto sizes_with = [&](const std::string& settings) {
+      Course course(name + ":population=2," + settings, 2, [](ConstGenes) { return 1.0; });
+      std::set<double> sizes;
+      for (int generation = 0; generation < 220; ++generation) sizes.insert(course.step());
+      return sizes;
+    };
+    CHECK(sizes_with("growth=2") == std::set<double>{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024});
+    CHECK(sizes_with("growth=1") == std::set<double>{2});
+    CHECK(sizes_with("restarts=false") == std::set<double>{2});
   }
-  CHECK(stuck > 0);
 }
 
 TEST_CASE("OpenES samples mirrored pairs, and its first step is the learning rate downhill") {
@@ -182,21 +99,75 @@ TEST_CASE("random search hands in the best of what it drew, at the odds of geome
   CHECK(course.model_loss() == best_drawn);
 }
 
-TEST_CASE(
-    "CoSyNE's shuffle alone makes new networks, out of nothing but each weight's old values") {
-  const auto run_with = [](const std::string& shuffle) {
-    std::vector<std::set<float>> values(8);
-    Course course("cosyne:crossover=none,mutation=none,shuffle=" + shuffle, 8, [&](ConstGenes x) {
-      for (std::size_t gene = 0; gene < x.size(); ++gene) values[gene].insert(x[gene]);
-      return sphere(x);
-    });
-    const double first = course.model_loss();
-    for (int generation = 0; generation < 30; ++generation) course.step();
-    for (const std::set<float>& column : values) CHECK(column.size() == 20);
-    return course.model_loss() / first;
+TEST_CASE("CoSyNE permutes every weight among all survivors, and scores each network once") {
+  constexpr std::size_t genes = 40;
+  using Networks = std::vector<std::vector<float>>;
+  const auto columns_of = [](const Networks& networks) {
+    std::vector<std::multiset<float>> columns(genes);
+    for (const std::vector<float>& network : networks)
+      for (std::size_t gene = 0; gene < genes; ++gene) columns[gene].insert(network[gene]);
+    return columns;
   };
-  CHECK(run_with("0") == 1);
-  CHECK(run_with("5") < 1);
+  for (const bool noisy : {false, true})
+    for (const std::string settings : {"mutation=none", "mutation=none,shuffle=0", "shuffle=0"}) {
+      CAPTURE(noisy, settings);
+      Networks scored;
+      const auto loss = [&](ConstGenes x) {
+        return sphere(scored.emplace_back(x.begin(), x.end()));
+      };
+      Course course("cosyne:batch=1," + settings, genes, loss, 1, {.noisy = noisy});
+      Networks before = std::exchange(scored, {});
+      std::ranges::sort(before, {}, sphere);
+      before.resize(20);
+      REQUIRE(course.step() == 30);
+      const Networks after(scored.begin() + 10, scored.end());
+      const auto unchanged = std::ranges::count_if(
+          after, [&](const auto& network) { return std::ranges::count(before, network) > 0; });
+      // Mutation alone spares the best quarter, and it alone makes new values.
+      CHECK(unchanged == (settings == "mutation=none" ? 0 : settings == "shuffle=0" ? 5 : 20));
+      CHECK((columns_of(after) == columns_of(before)) == settings.starts_with("mutation=none"));
+    }
+}
+
+TEST_CASE("Deep GA draws normal weights and zero biases, whatever range the problem suggests") {
+  const Json request{{"problem", "pendulum"},
+                     {"preset", "deep_ga"},
+                     {"trainer", {{"population", 40}}},
+                     {"network", {{"hidden", {100, 25}}}}};
+  Run run(Planner(registry()).plan(request), 1);
+  const Matrix& networks = run.ask();
+  REQUIRE(networks.rows() == 40);
+  const Layout layout(3, {100, 25}, 1, Activation::tanh, Activation::tanh);
+  REQUIRE(networks.columns() == layout.size());
+  for (const Layer& layer : layout.layers) {
+    double squares = 0, fourth_powers = 0, biases = 0;
+    for (std::size_t row = 0; row < networks.rows(); ++row)
+      for (std::size_t index = 0; index < layer.neurons; ++index) {
+        const ConstGenes neuron = layer.neuron(networks[row], index);
+        biases += std::abs(neuron.back());
+        for (const double weight : neuron.first(layer.inputs))
+          squares += weight * weight, fourth_powers += std::pow(weight, 4);
+      }
+    const auto count = static_cast<double>(networks.rows() * layer.neurons * layer.inputs);
+    const double gain = layer.neurons == 1 ? 0.1 : 1;
+    CHECK(biases == 0);
+    CHECK(std::sqrt(squares / count * layer.inputs) == Approx(gain).epsilon(0.07));
+    CHECK(fourth_powers * count / (squares * squares) == Approx(3).margin(0.5));  // uniform: 1.8
+  }
+}
+
+TEST_CASE("differential evolution keeps a sorted population, of which no rank ever gets worse") {
+  Course course("differential_evolution:population=12,restarts=false", 5, rastrigin);
+  std::vector<double> before(12, 1e9);
+  for (int generation = 0; generation < 30; ++generation, course.step()) {
+    const Population members = course.trainer().current_population();
+    REQUIRE(members.size() == 12);
+    CHECK(std::ranges::is_sorted(members.exact_losses()));
+    for (std::size_t i = 0; i < 12; ++i) {
+      CHECK(members.exact_loss(i) == rastrigin(members[i]));
+      CHECK(members.exact_loss(i) <= std::exchange(before[i], members.exact_loss(i)));
+    }
+  }
 }
 
 TEST_CASE("one island is the genetic algorithm") {
@@ -214,7 +185,7 @@ TEST_CASE("migrants carry the best island's find around the ring, whatever the c
       wells.insert(well);
       return Random(well, Purpose::data).uniform() + std::pow(4 * x[0] - well, 2);
     };
-    Course course("islands:population=8,patience=never,mutation=gaussian," + settings, 2,
+    Course course("islands:population=8,patience=never,mutation=gaussian:sigma=0.01," + settings, 2,
                   landscape);
     for (int generation = 0; generation < 45; ++generation) {
       wells.clear();
@@ -252,6 +223,53 @@ TEST_CASE("every rival repeats its run on any threads, any instruction set, and 
     }
 }
 
+TEST_CASE("every strategy resumes to the same bits from before, at and after a restart") {
+  const Facts facts{.bounds = {{-1, 0, -9}, {1, 5, 9}}};
+  const auto steps = [](ConstGenes x) { return std::floor(sphere(x)); };
+  const auto state_of = [](Course& course) {
+    Archive saving;
+    course.trainer().archive(saving);
+    return saving.bytes();
+  };
+  for (const char* trainer :
+       {"cma_es", "sep_cma_es", "snes", "pgpe", "open_es", "differential_evolution"}) {
+    CAPTURE(trainer);
+    Course whole(trainer, 3, steps, 1, facts);
+    bool same = true;
+    for (int generation = 0; generation < 100; ++generation) {
+      Course resumed(trainer, 3, steps, 1, facts);
+      resumed.resume(state_of(whole), generation);
+      whole.step();
+      resumed.step();
+      same = same && state_of(resumed) == state_of(whole);
+    }
+    CHECK(same);
+  }
+}
+
+TEST_CASE("every rival goes on from a saved model") {
+  const Sandbox sandbox;
+  const std::string problem = "rosenbrock:dimensions=20";
+  const Outcome first = run(plan_of(problem, "cma_es", {{"evaluations", 2000}}), 1);
+  const std::string path = sandbox / "model.json";
+  save_model(path, first.layout, first.weights, first.encoding, first.record);
+  const double saved = first.record["train"]["loss"];
+  for (const std::string& rival : rivals) {
+    if (rival == "random_search:") continue;
+    CAPTURE(rival);
+    const auto first_samples = [&](const Json& network) {
+      Run search(plan_of(problem, rival + "batch=all", {{"evaluations", 300}}, network), 2);
+      const Matrix& samples = search.ask();
+      return std::sqrt(squared_distance(samples[1], first.weights) / 20);
+    };
+    CHECK(first_samples({{"from", path}}) < 0.4);
+    CHECK(first_samples(Json::object()) > 2);
+    const Plan plan =
+        plan_of(problem, rival + "batch=all", {{"evaluations", 300}}, {{"from", path}});
+    CHECK(run(plan, 2).record["train"]["loss"] <= saved);
+  }
+}
+
 TEST_CASE("every rival spends its budget exactly, at any size") {
   for (const std::string& rival : rivals)
     for (const char* population : {"population=4", "population=26"})
@@ -265,7 +283,8 @@ TEST_CASE("every rival spends its budget exactly, at any size") {
 
 TEST_CASE("with its defaults every rival but random search solves parity and the cart pole") {
   const Json budget{{"evaluations", 1e5}, {"stop_when_solved", true}};
-  for (const char* trainer : {"islands", "cosyne", "open_es", "sep_cma_es", "cma_es"})
+  for (const char* trainer : {"islands", "cosyne", "open_es", "pgpe", "snes",
+                              "differential_evolution", "sep_cma_es", "cma_es"})
     for (const char* problem : {"xor:bits=3", "cartpole"}) {
       CAPTURE(trainer, problem);
       CHECK(run(plan_of(problem, trainer, budget), 1).record["solved_at"].is_number());

@@ -43,9 +43,10 @@ void NetworkSettings::declare(Parameters& parameters) {
   parameters.add("hidden", hidden, {1, 65536}, "neurons in each hidden layer; empty for none");
   parameters.add_choice("activation", activation, {"sigmoid", "tanh", "relu", "leaky_relu"},
                         "the hidden layers' activation");
-  parameters.add_choice("init", init, {"uniform", "xavier", "he"}, "how first weights are drawn");
+  parameters.add_choice("init", init, {"uniform", "xavier", "he", "normal"},
+                        "how first weights are drawn");
   parameters.add("init_range", init_range, {1e-6, 1000, true},
-                 "the bound of uniform weights, or a factor on Xavier's and He's bounds");
+                 "the bound of uniform weights, or a factor on the other kinds");
   parameters.add_file("from", from, "start from this saved model, with its network and encoding")
       .neutral = std::string();
 }

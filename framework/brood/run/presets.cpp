@@ -14,9 +14,9 @@ const std::vector<Preset>& presets() {
                     "elitism": {"name": "best", "count": 6}},
         "budget": {"generations": 100}})"},
       // Such et al., 2017 (arXiv:1712.06567). The numbers are the Atari settings in the authors'
-      // code; the initialisation is unconfirmed. This sigma was chosen for very large networks.
+      // code, as is the initialisation. This sigma was chosen for very large networks.
       {"deep_ga", "Deep GA: truncation, Gaussian noise, and an elite chosen on more episodes", R"({
-        "network": {"init": "xavier"},
+        "network": {"init": "normal", "init_range": 1},
         "trainer": {"name": "ga", "patience": "never", "momentum": 0, "step": 1, "step_decay": 0,
                     "weight_decay": 0, "average": 0, "population": 1000, "inheritance": 0,
                     "selection": {"name": "truncation", "parents": 20, "elite": true},
@@ -41,10 +41,12 @@ const std::vector<Preset>& presets() {
         "trainer": {"name": "sgd", "learning_rate": 0.4, "momentum": 0.95, "batch": 1, "l2": 0,
                     "dropout": 0},
         "budget": {"epochs": 10000}})"},
-      // Gomez, Schmidhuber and Miikkulainen, 2008. The numbers are unconfirmed: see docs/rivals.md.
+      // Gomez, Schmidhuber and Miikkulainen, 2008. The noise's scale is that of Gomez's program;
+      // the other numbers are unconfirmed. See docs/rivals.md.
       {"cosyne", "CoSyNE: Cauchy noise, and survivors that trade single weights", R"({
         "network": {"init": "uniform", "init_range": 1},
-        "trainer": {"name": "cosyne", "population": 20, "batch": "all", "shuffle": 1,
+        "trainer": {"name": "cosyne", "patience": "never", "population": 30, "batch": "all",
+                    "shuffle": 1,
                     "selection": {"name": "truncation"},
                     "crossover": {"name": "one_point"},
                     "mutation": {"name": "cauchy", "scale": 0.3, "rate": 0.3},

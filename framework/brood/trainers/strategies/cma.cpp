@@ -34,10 +34,9 @@ CmaRates::CmaRates(std::size_t genes, std::size_t population, double haste) {
   }
 
   const auto n = static_cast<double>(genes);
-  const double mu = good.effective();
+  const double mu = good.effective();  // mu_eff, the equal parents that the weights amount to
   const double c1 = std::min(1.0, haste * 2 / ((n + 1.3) * (n + 1.3) + mu));
   const double cmu = std::min(1 - c1, haste * 2 * (mu - 1.75 + 1 / mu) / ((n + 2) * (n + 2) + mu));
-  effective = mu;
   step_path = (mu + 2) / (n + mu + 5);
   damping = 1 + 2 * std::max(0.0, std::sqrt((mu - 1) / (n + 1)) - 1) + step_path;
   shape_path = (4 + mu / n) / (n + 4 + 2 * mu / n);
@@ -51,36 +50,56 @@ CmaRates::CmaRates(std::size_t genes, std::size_t population, double haste) {
 }
 
 void Cma::adapt(const Facts& facts) {
-  SamplingSearch::adapt(facts);
-  sigma = facts.rows > 0 ? step_within(0.1F, 1, facts) : step_within(0.7F, 5, facts);
-  population = 4 + static_cast<std::size_t>(3 * std::log(std::max<std::size_t>(facts.weights, 1)));
+  Strategy::adapt(facts);
+  sigma = DefaultStep{.rows = {0.1, 1}, .episodes = {0.7, 5}, .vector = 0.4}(facts);
+  population = logarithmic_population(facts);
 }
 
 void Cma::declare(Parameters& parameters) {
-  SamplingSearch::declare(parameters);
-  parameters.add("sigma", sigma, {1e-9, 1000, true}, "the first standard deviation of the samples");
-  parameters.add("restarts", restarts, "start from a fresh network when the search is stuck");
+  Strategy::declare(parameters);
+  parameters.add("growth", growth, {1, 100}, "the factor on the population at each restart");
 }
 
-void Cma::start(const Session& session, const CmaRates& rates,
-                std::unique_ptr<Covariance> covariance) {
-  SamplingSearch::start(session);
-  rates_ = rates;
+std::size_t Cma::largest_population(const Facts& facts) const {
+  if (!restarts || growth == 1) return population;
+  constexpr std::size_t most_floats = 1 << 24;
+  const std::size_t fitting = most_floats / round_up_to_line(facts.weights + 1);
+  return std::clamp(fitting, population, 512 * population);
+}
+
+/// A covariance is learned with little progress to show, but noise can hide that there is none.
+double Cma::patience(const Facts& facts) const {
+  if (batches_change(facts)) return Strategy::patience(facts);
+  const auto n = static_cast<double>(facts.weights);
+  return 50 + 50 * n * std::sqrt(n) / static_cast<double>(population);
+}
+
+void Cma::start(Session& session, std::unique_ptr<Covariance> covariance, double haste) {
   covariance_ = std::move(covariance);
-  noise_ = {population, mean.size()};
-  shares_.resize(population);
-  shift_.resize(mean.size());
-  begin_attempt();
+  haste_ = haste;
+  largest_population_ = largest_population(session.evaluator.facts());
+  Strategy::start(session);
 }
 
 void Cma::begin_attempt() {
+  rates_ = {mean.size(), population, haste_};
+  positive_weights_ = rates_.weights;
+  for (float& weight : positive_weights_) weight = std::max(weight, 0.0F);
+  noise_.resize(population, mean.size());
+  shares_.resize(population);
+  shift_.resize(mean.size());
   attempt_ = {.sigma = sigma};
   step_path_.assign(mean.size(), 0);
   shape_path_.assign(mean.size(), 0);
-  covariance_->reset();
+  covariance_->reset(rates_);
 }
 
-void Cma::draw(Session& session) {
+void Cma::end_attempt() {
+  const double grown = std::ceil(growth * static_cast<double>(population));
+  population = std::min(static_cast<std::size_t>(grown), largest_population_);
+}
+
+void Cma::draw_samples(const Session& session) {
   draw_noise(session, noise_);
   covariance_->shape(session.evaluator, noise_);
 }
@@ -89,40 +108,36 @@ void Cma::place(const Session&, std::size_t sample, Genes point) const {
   covariance_->place(point, mean, attempt_.sigma, noise_, sample);
 }
 
-void Cma::update(Session& session) {
-  const Evaluator& evaluator = session.evaluator;
-  move_mean(evaluator);
-  extend(step_path_, shift_, rates_.step_path, rates_.effective);
+void Cma::learn(const Evaluator& evaluator) {
+  const float effective = move_mean(evaluator);
+  extend(step_path_, shift_, rates_.step_path, effective);
   const float path_length = std::sqrt(dot(step_path_, step_path_)) / expected_length(mean.size());
-  adapt_covariance(evaluator, path_length);
+  adapt_covariance(evaluator, path_length, effective);
   adapt_sigma(path_length);
-
-  if (restarts && stuck(evaluator.facts())) {
-    initialise(session, mean);
-    begin_attempt();
-  }
+  covariance_->limit(attempt_.sigma, largest_deviations);
+  watch_for_plateau();
 }
 
-void Cma::move_mean(const Evaluator& evaluator) {
-  for (std::size_t rank = 0; rank < population; ++rank)
-    shares_[ranking[rank]] = std::max(rates_.weights[rank], 0.0F);
+float Cma::move_mean(const Evaluator& evaluator) {
+  weigh_samples(positive_weights_, shares_);
   combine_rows(evaluator, noise_, shares_, shift_);
   covariance_->move(evaluator, mean, attempt_.sigma, shift_);
+  return 1 / dot(shares_, shares_);
 }
 
-void Cma::adapt_covariance(const Evaluator& evaluator, float path_length) {
+void Cma::adapt_covariance(const Evaluator& evaluator, float path_length, float effective) {
   const auto n = static_cast<float>(mean.size());
   attempt_.path_variance +=
       rates_.step_path * (2 - rates_.step_path) * (1 - attempt_.path_variance);
   // While sigma is growing fast, the shape's path waits, or it would stretch C instead.
   const bool waits = path_length >= (1.4F + 2 / (n + 1)) * std::sqrt(attempt_.path_variance);
-  extend(shape_path_, shift_, rates_.shape_path, waits ? 0 : rates_.effective);
+  extend(shape_path_, shift_, rates_.shape_path, waits ? 0 : effective);
   const float lost = waits ? rates_.shape_path * (2 - rates_.shape_path) : 0;
 
-  evaluator.for_each(population, mean.size(), [&](std::size_t rank) {
-    const float weight = rates_.weights[rank];
-    const ConstGenes z = noise_[ranking[rank]];
-    shares_[ranking[rank]] = rates_.rank_mu * weight * (weight < 0 ? n / dot(z, z) : 1);
+  weigh_samples(rates_.weights, shares_);
+  evaluator.for_each(population, mean.size(), [&](std::size_t sample) {
+    const ConstGenes z = noise_[sample];
+    shares_[sample] *= rates_.rank_mu * (shares_[sample] < 0 ? n / dot(z, z) : 1);
   });
   const float total = std::accumulate(rates_.weights.begin(), rates_.weights.end(), 0.0F);
   covariance_->learn(evaluator, {.keep = 1 - rates_.rank_one * (1 - lost) - rates_.rank_mu * total,
@@ -133,27 +148,27 @@ void Cma::adapt_covariance(const Evaluator& evaluator, float path_length) {
 }
 
 void Cma::adapt_sigma(float path_length) {
-  double growth = std::min(1.0F, rates_.step_path / rates_.damping * (path_length - 1));
-  const bool on_plateau = losses[ranking[0]] == losses[ranking[population * 7 / 10]];
-  if (on_plateau) growth += 0.2;
-  attempt_.sigma = std::clamp(attempt_.sigma * std::exp(growth), 1e-12 * sigma, 1e6 * sigma);
+  double change = std::min(1.0F, rates_.step_path / rates_.damping * (path_length - 1));
+  const bool on_plateau = !better(losses[ranking[0]], losses[ranking[population * 7 / 10]]);
+  if (on_plateau) change += 0.2;
+  const double first = sigma;
+  attempt_.sigma = std::clamp(attempt_.sigma * std::exp(change), 1e-12 * first,
+                              std::min(1e6 * first, step_sizes.max));
+  stuck |= attempt_.sigma > 1e5 * first;
 }
 
-bool Cma::stuck(const Facts& facts) {
-  if (attempt_.sigma > 1e5F * sigma || attempt_.sigma < 1e-11F * sigma) return true;
-  if (batches_change(facts)) return false;  // losses of different generations do not compare
-  const double loss = losses[ranking[0]];
-  attempt_.level.note(loss, !(std::abs(loss - attempt_.level.loss) <= 1e-4F * std::abs(loss)));
-  attempt_.best.note(loss, better(loss, attempt_.best.loss));
-  // A loss that wanders gets far longer, since a covariance is learned with no new best to show.
-  const auto n = static_cast<float>(mean.size());
-  const float per_sample = n / static_cast<float>(population);
-  return attempt_.level.generations > 10 + 30 * per_sample ||
-         attempt_.best.generations > 100 + 100 * std::sqrt(n) * per_sample;
+void Cma::watch_for_plateau() {
+  const double best = losses[ranking[0]];
+  const bool is_level = !better(best, attempt_.last_best) && !better(attempt_.last_best, best);
+  attempt_.level_generations = is_level && age() > 0 ? attempt_.level_generations + 1 : 0;
+  attempt_.last_best = best;
+  stuck |= attempt_.level_generations > 10 + 30 * mean.size() / population;
 }
 
 void Cma::archive(Archive& archive) {
-  SamplingSearch::archive(archive);
+  Strategy::archive(archive);
+  archive(population);
+  if (archive.restoring()) begin_attempt();
   archive(attempt_, step_path_, shape_path_);
   covariance_->archive(archive);
 }

@@ -2,17 +2,16 @@
 
 #include <memory>
 
-#include "brood/trainers/strategies/sampling_search.hpp"
+#include "brood/trainers/strategies/strategy.hpp"
 
 // The CMA evolution strategy, with the constants and negative weights of Hansen's tutorial (2016),
-// for any form of the covariance.
+// for any form of the covariance. Its population grows at each restart (Auger and Hansen, 2005).
 
 namespace brood {
 
 /// The constants of the updates.
 struct CmaRates {
   std::vector<float> weights;  ///< By rank. The better half's are positive and sum to 1.
-  float effective = 0;         ///< mu_eff, the number of equal parents that those amount to.
   float step_path = 0;         ///< c_sigma
   float damping = 0;           ///< d_sigma
   float shape_path = 0;        ///< c_c
@@ -38,8 +37,8 @@ class Covariance {
   };
 
   virtual ~Covariance() = default;
-  /// Makes C the identity.
-  virtual void reset() = 0;
+  /// Makes C the identity, for a search at these rates.
+  virtual void reset(const CmaRates& rates) = 0;
   /// Once for each generation's noise, before place().
   virtual void shape(const Evaluator&, const Matrix& /*noise*/) {}
   /// genes = mean + sigma A noise[sample]. Runs in parallel.
@@ -48,56 +47,55 @@ class Covariance {
   /// mean += sigma A shift.
   virtual void move(const Evaluator& evaluator, Genes mean, float sigma, ConstGenes shift) = 0;
   virtual void learn(const Evaluator& evaluator, const Lesson& lesson) = 0;
+  /// Shrinks each row of A that gives its gene a standard deviation above largest[gene].
+  virtual void limit(float sigma, ConstGenes largest) = 0;
   virtual void archive(Archive& archive) = 0;
 };
 
-struct Cma : SamplingSearch {
-  static constexpr int revision = 2;
-
-  float sigma = 0;
-  bool restarts = true;
+struct Cma : Strategy {
+  float growth = 2;
 
   void adapt(const Facts& facts);
   void declare(Parameters& parameters);
   void archive(Archive& archive);
 
  protected:
-  void start(const Session& session, const CmaRates& rates, std::unique_ptr<Covariance> covariance);
+  /// See CmaRates for `haste`.
+  void start(Session& session, std::unique_ptr<Covariance> covariance, double haste);
+  /// The most that restarts can bring the population to. It does not depend on the machine.
+  std::size_t largest_population(const Facts& facts) const;
 
  private:
-  void draw(Session& session) override;
+  void begin_attempt() override;
+  void end_attempt() override;
+  void draw_samples(const Session& session) override;
   void place(const Session& session, std::size_t sample, Genes point) const override;
-  void update(Session& session) override;
+  void learn(const Evaluator& evaluator) override;
+  double patience(const Facts& facts) const override;
 
-  /// A loss, and how long it has stood.
-  struct Standing {
-    double loss = std::numeric_limits<double>::quiet_NaN();
-    std::uint32_t generations = 0;
-
-    void note(double latest, bool replaces) {
-      *this = replaces ? Standing{latest} : Standing{loss, generations + 1};
-    }
-  };
   /// Since the last restart.
   struct Attempt {
+    double last_best = 0;
+    std::uint64_t level_generations = 0;  ///< In a row, whose best loss was last_best.
     float sigma = 0;
     /// The share of its steady variance that the step path has gathered.
     float path_variance = 0;
-    Standing level{};  ///< What each generation's best has stayed near.
-    Standing best{};
   };
 
-  void begin_attempt();
-  void move_mean(const Evaluator& evaluator);
-  void adapt_covariance(const Evaluator& evaluator, float path_length);
+  /// Returns mu_eff, which is larger than the rates' own when samples tie.
+  float move_mean(const Evaluator& evaluator);
+  void adapt_covariance(const Evaluator& evaluator, float path_length, float effective);
   void adapt_sigma(float path_length);
-  bool stuck(const Facts& facts);
+  void watch_for_plateau();
 
+  double haste_ = 1;
+  std::size_t largest_population_ = 0;
   CmaRates rates_;
   std::unique_ptr<Covariance> covariance_;
   Attempt attempt_;
   Matrix noise_;
-  std::vector<float> shares_;  ///< The samples' weights, in the order of their birth.
+  std::vector<float> positive_weights_;  ///< By rank.
+  std::vector<float> shares_;            ///< The samples' weights, in the order of their birth.
   // In the coordinates of the noise.
   Floats shift_, step_path_, shape_path_;
 };

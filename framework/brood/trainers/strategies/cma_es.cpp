@@ -20,16 +20,17 @@ void make_identity(Matrix& matrix) {
 /// generations, since that takes cubic time. Samples are drawn with A alone.
 class FullCovariance final : public Covariance {
  public:
-  FullCovariance(std::size_t genes, std::size_t population, std::size_t generations_per_fold)
-      : genes_(genes),
-        generations_per_fold_(generations_per_fold),
-        columns_(genes, genes),
-        pending_(genes, genes),
-        steps_(population, genes) {}
+  explicit FullCovariance(std::size_t genes)
+      : genes_(genes), columns_(genes, genes), pending_(genes, genes) {}
 
-  void reset() override {
+  void reset(const CmaRates& rates) override {
+    // In this many generations the negative weights cannot take more than half of any variance.
+    const float gap = 0.5F / (static_cast<float>(genes_) * (rates.rank_one + rates.rank_mu));
+    generations_per_fold_ = static_cast<std::size_t>(std::max(gap, 1.0F));
+    steps_.resize(rates.weights.size(), genes_);
     make_identity(columns_);
     make_identity(pending_);
+    variances_.assign(genes_, 1);
     lessons_ = 0;
   }
 
@@ -65,8 +66,23 @@ class FullCovariance final : public Covariance {
     if (++lessons_ == generations_per_fold_) fold(evaluator, lesson.path);
   }
 
+  void limit(float sigma, ConstGenes largest) override {
+    if (lessons_ == 0 && !largest.empty()) {  // A has just changed
+      std::ranges::fill(variances_, 0);
+      for (std::size_t k = 0; k < genes_; ++k)
+        add_squares(Genes(variances_).subspan(k), 1, columns_[k].subspan(k));
+    }
+    for (std::size_t i = 0; i < largest.size(); ++i) {
+      const float deviation = sigma * std::sqrt(variances_[i]);
+      if (deviation <= largest[i]) continue;
+      const float factor = largest[i] / deviation;
+      for (std::size_t k = 0; k <= i; ++k) columns_[k][i] *= factor;
+      variances_[i] *= factor * factor;
+    }
+  }
+
   void archive(Archive& archive) override {
-    archive(lessons_);
+    archive(lessons_, variances_);
     archive.floats(columns_.all());
     archive.floats(pending_.all());
   }
@@ -122,42 +138,33 @@ class FullCovariance final : public Covariance {
   }
 
   std::size_t genes_;
-  std::size_t generations_per_fold_;
+  std::size_t generations_per_fold_ = 1;
   std::size_t lessons_ = 0;
   Matrix columns_;  ///< Row k is column k of A, and is 0 before the diagonal.
   Matrix pending_;  ///< K. What lies before the diagonal means nothing.
   Matrix steps_;
+  Floats variances_;  ///< The diagonal of A A^T, kept only for limit().
 };
 
 struct CmaEs : Cma {
-  /// A smaller batch would cost less than drawing the sample.
-  void adapt(const Facts& facts) {
-    Cma::adapt(facts);
-    if (batch > 0) batch = std::max(batch, facts.weights);
-  }
-
   static void prepare(const Facts& facts) {
     constexpr std::size_t most_weights = 4096;
     if (facts.weights <= most_weights) return;
     throw Unsuited(fmt::format(
-        "cma_es keeps a covariance for every pair of weights, so it takes at most {}, and this "
-        "network has {}; use sep_cma_es or a smaller network",
+        "cma_es keeps a covariance for every pair of weights, so it takes at most {}, and there "
+        "are {}; use sep_cma_es or a smaller network",
         most_weights, facts.weights));
   }
 
   TrainerProfile profile(const Facts& facts) const {
     return {.batch = batch,
-            .floats = 2 * static_cast<double>(population + facts.weights + 5) *
+            .floats = 2 * static_cast<double>(largest_population(facts) + facts.weights + 6) *
                       static_cast<double>(round_up_to_line(facts.weights))};
   }
 
   void start(Session& session) {
     const std::size_t genes = session.evaluator.facts().weights;
-    const CmaRates rates(genes, population, 1);
-    // In this many generations the negative weights cannot take more than half of any variance.
-    const float gap = 0.5F / (static_cast<float>(genes) * (rates.rank_one + rates.rank_mu));
-    Cma::start(session, rates,
-               std::make_unique<FullCovariance>(genes, population, std::max(gap, 1.0F)));
+    Cma::start(session, std::make_unique<FullCovariance>(genes), 1);
   }
 };
 

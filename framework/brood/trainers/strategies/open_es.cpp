@@ -4,93 +4,56 @@
 
 #include "brood/core/adam.hpp"
 #include "brood/plugin.hpp"
-#include "brood/trainers/strategies/sampling_search.hpp"
+#include "brood/trainers/strategies/mirrored_strategy.hpp"
 
 namespace {
 
 using namespace brood;
 
-struct OpenEs : SamplingSearch {
-  static constexpr int revision = 2;
-
-  float sigma = 0;
-  float learning_rate = 0;
-  float decay = 0.001F;
+struct OpenEs : MirroredStrategy {
   float l2 = 0;
 
-  /// Rows give a smooth loss, while returns have plateaus that only long steps leave.
   void adapt(const Facts& facts) {
-    SamplingSearch::adapt(facts);
-    const bool smooth = facts.rows > 0;
-    population = smooth ? 32 : 16;
-    sigma = smooth ? 0.01F : step_within(0.3F, 3, facts);
-    learning_rate = smooth ? step_within(0.03F, 0.4F, facts) : step_within(0.2F, 2, facts);
+    MirroredStrategy::adapt(facts);
+    sigma = DefaultStep{.rows = {0.01, 100}, .episodes = {0.3, 3}, .vector = 0.4}(facts);
+    learning_rate = DefaultStep{.rows = {0.03, 0.4}, .episodes = {0.2, 2}, .vector = 0.3}(facts);
   }
 
   void declare(Parameters& parameters) {
-    SamplingSearch::declare(parameters);
-    parameters.add("sigma", sigma, {1e-9, 1000, true}, "the standard deviation of the noise");
-    parameters.add("learning_rate", learning_rate, {1e-9, 1000, true}, "the scale of Adam's step");
+    Strategy::declare(parameters);
+    parameters.add("learning_rate", learning_rate, step_sizes, "the scale of Adam's step");
     parameters.add("decay", decay, {0, 1},
                    "sigma and the learning rate are divided by 1 + decay * generation");
     parameters.add("l2", l2, {0, 1000}, "weight decay, added to the gradient");
   }
 
-  void prepare(const Facts&) const {
-    if (population % 2 == 0) return;
-    throw InputError(
-        "trainer open_es: population must be even, since samples come in "
-        "mirrored pairs, but it is " +
-            std::to_string(population),
-        "population");
+  void prepare(const Facts& facts) {
+    require_pairs("open_es", population);
+    if (facts.bounds.width() > 0) unit = facts.bounds.width() / 2;
   }
 
-  TrainerProfile profile(const Facts& facts) const {
-    return {.batch = batch,
-            .floats = (static_cast<double>(population) / 2 + 8) *
-                      static_cast<double>(round_up_to_line(facts.weights))};
-  }
-
-  void start(Session& session) {
-    SamplingSearch::start(session);
-    noise = {population / 2, mean.size()};
-    shares.resize(noise.rows());
-    gradient.resize(mean.size());
+  void begin_attempt() override {
+    MirroredStrategy::begin_attempt();
     adam = Adam(mean.size());
   }
 
-  void draw(Session& session) override {
-    cooling = 1 / (1 + decay * static_cast<float>(session.iteration - 1));
-    draw_noise(session, noise);
-  }
-
   void place(const Session&, std::size_t sample, Genes point) const override {
-    const float spread = sigma * cooling;
-    weighted_sum(point, {{1, mean}, {sample % 2 == 0 ? spread : -spread, noise[sample / 2]}});
+    weighted_sum(point, {{1, mean}, {side_of(sample) * sigma * cooling(), noise[sample / 2]}});
   }
 
-  void update(Session& session) override {
-    // The ranks' centre cancels within each pair.
-    const auto size = static_cast<float>(population);
-    std::ranges::fill(shares, 0);
-    for (std::size_t rank = 0; rank < population; ++rank) {
-      const float share = static_cast<float>(rank) / ((size - 1) * size * (sigma * cooling));
-      shares[ranking[rank] / 2] += ranking[rank] % 2 == 0 ? share : -share;
-    }
-    combine_rows(session.evaluator, noise, shares, gradient);
-    adam.step(mean, gradient, learning_rate * cooling, l2);
+  void learn(const Evaluator& evaluator) override {
+    estimate_slope(evaluator, unit / (sigma * cooling()));
+    adam.step(mean, slope, learning_rate * cooling(), unit * l2);
   }
 
   void archive(Archive& archive) {
-    SamplingSearch::archive(archive);
+    Strategy::archive(archive);
     adam.archive(archive);
   }
 
  private:
-  float cooling = 1;
-  Matrix noise;               ///< A row for each pair of samples.
-  std::vector<float> shares;  ///< Of each row in the gradient.
-  Floats gradient;
+  /// Adam gets the gradient per this length, so that its epsilon suits bounds of any width.
+  float unit = 1;
   Adam adam;
 };
 

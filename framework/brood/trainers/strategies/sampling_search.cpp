@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "brood/sdk/defaults.hpp"
+
 namespace brood {
 
 void draw_noise(const Session& session, Matrix& noise) {
@@ -22,12 +24,18 @@ void combine_rows(const Evaluator& evaluator, const Matrix& rows, std::span<cons
   });
 }
 
-void SamplingSearch::declare(Parameters& parameters) {
-  parameters.add("population", population, {2, 1e7, true}, "samples in a generation");
+void declare_batch(Parameters& parameters, std::size_t& batch) {
   parameters
       .add("batch", batch, {1, 1e9, true},
            "rows or episodes in a fitness call, drawn afresh for each generation")
       .zero_word = "all";
+}
+
+void SamplingSearch::adapt(const Facts& facts) { batch = defaults_for(facts).batch; }
+
+void SamplingSearch::declare(Parameters& parameters) {
+  parameters.add("population", population, {2, 1e7, true}, "samples in a generation");
+  declare_batch(parameters, batch);
 }
 
 void SamplingSearch::start(const Session& session) {
@@ -39,7 +47,7 @@ void SamplingSearch::start(const Session& session) {
   to_genes(champion_);
   // The mean of good samples is usually better than any of them. But an episode that never varies
   // proves a sample good, and says nothing of its neighbours.
-  hands_in_champion |= facts.rows == 0 && !facts.noisy;
+  hands_in_champion |= defaults_for(facts).regime == Regime::function;
 }
 
 void SamplingSearch::initialise(const Session& session, Genes point, std::size_t index) const {

@@ -42,17 +42,7 @@ void draw_noise(const Session& session, Matrix& noise);
 void combine_rows(const Evaluator& evaluator, const Matrix& rows, std::span<const float> weights,
                   Genes out);
 
-/// The default batch of the GA's rivals: all rows, unless they are so many that more generations
-/// pay.
-inline std::size_t rival_batch(const Facts& facts) { return facts.rows > 2048 ? 256 : 0; }
-
-/// A default step for each weight: `most`, or less if the whole step would be longer than `length`.
-inline float step_within(float most, float length, const Facts& facts) {
-  const auto weights = static_cast<float>(std::max<std::size_t>(facts.weights, 1));
-  const double step = std::min(most, length / std::sqrt(weights));
-  const double unit = std::pow(10, std::floor(std::log10(step)) - 1);
-  return std::round(step / unit) * unit;  // two digits, for people to read
-}
+void declare_batch(Parameters& parameters, std::size_t& batch);
 
 /// The base of an optimizer that draws genomes, has them scored and forgets them.
 ///
@@ -67,7 +57,7 @@ class SamplingSearch {
 
   virtual ~SamplingSearch() = default;
 
-  void adapt(const Facts& facts) { batch = rival_batch(facts); }
+  void adapt(const Facts& facts);
   void declare(Parameters& parameters);
   Candidates ask(Session& session);
   void write(const Session& session, std::size_t sample, Genes genes) const;

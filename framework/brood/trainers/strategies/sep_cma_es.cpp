@@ -12,14 +12,14 @@ class DiagonalCovariance final : public Covariance {
  public:
   explicit DiagonalCovariance(std::size_t genes) : scales_(genes) {}
 
-  void reset() override { std::ranges::fill(scales_, 1); }
+  void reset(const CmaRates&) override { std::ranges::fill(scales_, 1); }
 
   void place(Genes genes, ConstGenes mean, float sigma, const Matrix& noise,
              std::size_t sample) const override {
-    add_step(genes, mean, sigma, noise[sample]);
+    add_scaled_noise(genes, mean, sigma, scales_, noise[sample]);
   }
   void move(const Evaluator&, Genes mean, float sigma, ConstGenes shift) override {
-    add_step(mean, mean, sigma, shift);
+    add_scaled_noise(mean, mean, sigma, scales_, shift);
   }
 
   void learn(const Evaluator& evaluator, const Lesson& lesson) override {
@@ -40,30 +40,28 @@ class DiagonalCovariance final : public Covariance {
     });
   }
 
+  void limit(float sigma, ConstGenes largest) override {
+    for (std::size_t i = 0; i < largest.size(); ++i)
+      scales_[i] = std::min(scales_[i], largest[i] / sigma);
+  }
+
   void archive(Archive& archive) override { archive(scales_); }
 
  private:
-  void add_step(Genes out, ConstGenes mean, float sigma, ConstGenes z) const {
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = mean[i] + sigma * scales_[i] * z[i];
-  }
-  static void add_squares(Genes sums, float weight, ConstGenes values) {
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * values[i] * values[i];
-  }
-
   Floats scales_;  ///< The diagonal of A.
 };
 
 struct SeparableCmaEs : Cma {
   TrainerProfile profile(const Facts& facts) const {
     return {.batch = batch,
-            .floats = static_cast<double>(population + 10) *
+            .floats = static_cast<double>(largest_population(facts) + 12) *
                       static_cast<double>(round_up_to_line(facts.weights))};
   }
 
   void start(Session& session) {
     const std::size_t genes = session.evaluator.facts().weights;
-    Cma::start(session, {genes, population, static_cast<double>(genes + 2) / 3},
-               std::make_unique<DiagonalCovariance>(genes));
+    Cma::start(session, std::make_unique<DiagonalCovariance>(genes),
+               static_cast<double>(genes + 2) / 3);
   }
 };
 
