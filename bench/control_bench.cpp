@@ -15,9 +15,11 @@ void control(benchmark::State& state, const std::string& name) {
       Planner(registry).plan({{"problem", name}, {"trainer", "cma_es"}, {"budget", budget}});
   const std::vector<float> policy = run(plan, 1).weights;
   const std::shared_ptr<Task> task = plan.problem->open(plan.network, 1);
-  float loss = 0;
+  constexpr std::size_t episodes = 16;  // one in each vector lane
+  task->draw_batch(episodes, 0);
+  double loss = 0;
   while (state.KeepRunning()) loss = task->loss(policy, {});
-  state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(plan.facts.episodes));
+  state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(episodes));
   state.counters["return"] = -loss;
 }
 BENCHMARK_CAPTURE(control, cartpole, "cartpole");

@@ -111,7 +111,7 @@ class Brood:
     def choose_problem(self) -> tuple[Array, Array]:
         work = self.work
         if work.kind == "cartpole":
-            self.options += ["--problem", "cartpole"]
+            self.options += ["--problem", f"cartpole:episodes={work.rows}"]
             return np.random.default_rng(1).uniform(-0.05, 0.05, (work.rows, 4)), np.zeros(0)
         if work.widths[-1] == 1:
             self.options += ["--problem", "multiplication"]

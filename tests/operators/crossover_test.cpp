@@ -131,7 +131,7 @@ TEST_CASE("iso+line is a normal step along the line plus a Gaussian mutation") {
 
   Stage wide = wide_stage();
   wide.selected = {0, 0};
-  CHECK(follows(wide.cross("iso_line"), normal(0.01)));
+  CHECK(follows(wide.cross("iso_line:sigma_iso=0.01"), normal(0.01)));
 }
 
 TEST_CASE("a random mate is a fresh network") {

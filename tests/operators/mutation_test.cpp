@@ -125,7 +125,7 @@ TEST_CASE("the one-fifth rule is steady at a fifth, and stays within its bounds"
   for (int repeat = 0; repeat < 8; ++repeat) finish_generation(stage, *rule, {1});
   CHECK(follows(stage.mutate(*rule), normal(0.5)));
   for (int repeat = 0; repeat < 1000; ++repeat) finish_generation(stage, *rule, {1});
-  CHECK(stage.run_state[0] == 1e-8F);
+  CHECK(stage.run_state[0] == 1e-20F);
 }
 
 TEST_CASE("annealed mutation shrinks to its final range, and can spare crossed children") {

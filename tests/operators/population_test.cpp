@@ -72,7 +72,7 @@ TEST_CASE("under every selection a better individual is never less likely") {
 }
 
 TEST_CASE("proportional selections follow the documented fitness for every sign of loss") {
-  for (const std::string spec : {"roulette", "sus", "leea:fraction=1,asexual=0"}) {
+  for (const std::string spec : {"roulette:scaling=none", "sus:scaling=none", "leea:fraction=1,asexual=0,scaling=none"}) {
     INFO(spec);
     check_shares(Stage({1, 2, 4, NAN}).shares(spec), {4, 2, 1, 0});
     check_shares(Stage({-5, -2, -1}).shares(spec), {5, 2, 1});
@@ -94,7 +94,7 @@ TEST_CASE("rank, tournament and Boltzmann chances are exact in a small populatio
 TEST_CASE("stochastic universal sampling rounds each expected count, and shuffles") {
   Stage stage({-50, -30, -15, -5});
   for (int repeat = 0; repeat < 20; ++repeat) {
-    const Places slots = stage.select("sus", 30);
+    const Places slots = stage.select("sus:scaling=none", 30);
     for (Index i = 0; i < 4; ++i)
       CHECK(std::abs(std::ranges::count(slots, i) + 0.3 * stage.parents.losses[i]) < 0.9);
     CHECK_FALSE(std::ranges::is_sorted(slots));
@@ -194,11 +194,13 @@ TEST_CASE("retest chooses its elite by the second test, not by a lucky first one
   CHECK(stage.run_state.front() == 1.5F);
 }
 
-TEST_CASE("in crowding a child can replace only its nearer parent") {
+TEST_CASE("in crowding a child meets the nearest of its parents that is still there") {
   Stage stage({1, 3, 5, 7});
   stage.selected = {3, 0, 0, 3, 1, 3, 2, 1};
-  // Child i lies on parent i, so the rivals are 0, 0, 1 (the first of a tie) and 2.
-  CHECK(stage.survive("crowding", {0.5F, 0.2F, 4, 5}) == Places{1, 3, 5, 7});
+  // Child i lies on parent i, so the rivals are 0, 0, 1 (the first of a tie) and 2. Child 1 is the
+  // better and replaces parent 0, which leaves parent 3 to child 0.
+  CHECK(stage.survive("crowding", {0.5F, 0.2F, 4, 5}) == Places{1, 4, 5, 7});
+  CHECK(stage.survive("crowding", {9, 0.2F, 4, 5}) == Places{1, 3, 5, 7});
 }
 
 TEST_CASE("a broken individual never outlasts a sound one where the two compete") {

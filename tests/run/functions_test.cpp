@@ -8,6 +8,7 @@
 #include <set>
 
 #include "brood/core/error.hpp"
+#include "brood/core/vectors.hpp"
 #include "brood/problems/task.hpp"
 #include "brood/records/record.hpp"
 #include "brood/run/search.hpp"

@@ -40,13 +40,12 @@ const std::array<Defaults, 4> table{{
      .step_decay = 0.0003F,
      .weight_decay = 0.8F,
      .average = 0.2F},
-    // Few episodes, wide noise to leave plateaus, and a model that is no lucky individual.
+    // Wide noise to leave plateaus, and a model that is no lucky individual.
     {.regime = Regime::episodic,
-     .batch = 2,
      .restarts = true,
      .gene_noise = 0.3F,
      .neuron_noise = 2,
-     .rank_gap = 0.4F,
+     .rank_gap = 0.25F,
      .population = 24,
      .selection = "log_rank",
      .patience = 20,
@@ -58,7 +57,7 @@ const std::array<Defaults, 4> table{{
      .gene_noise = 0.3F,
      .neuron_noise = 2,
      .rank_gap = 0.4F,
-     .population = 16,
+     .population = 20,
      .selection = "truncation",
      .patience = 8,
      .momentum = 0.25F},
@@ -69,17 +68,18 @@ const std::array<Defaults, 4> table{{
 Defaults defaults_for(const Facts& facts) {
   Defaults defaults = table[static_cast<int>(regime_of(facts))];
   if (facts.rows > 0 && facts.rows <= 2 * defaults.batch) defaults.batch = 0;
-  if (facts.rows == 0) defaults.batch = std::min(defaults.batch, facts.episodes);
+  // Plateaus come from long episodes, in which most policies fail alike.
+  constexpr std::size_t long_episode = 50;
+  if (facts.rows == 0 && (facts.is_vector() || facts.differentiable || facts.steps < long_episode))
+    defaults.neuron_noise = 0.4F, defaults.rank_gap = 0.25F;
 
   // A gene of a plain vector has a known range, and is one neuron by itself.
   double fan_in = std::max(static_cast<double>(facts.inputs + 1), std::sqrt(facts.weights));
   if (facts.is_vector()) {
     defaults.scale = facts.bounds.width() / 2;
-    defaults.neuron_noise = 0.4F;
     defaults.gene_noise = 0.1F;
     fan_in = 1;
-    if (defaults.regime == Regime::function)
-      defaults.selection = "log_rank", defaults.rank_gap = 0.3F;
+    defaults.selection = "log_rank";
   }
   if (facts.warm_start) defaults.scale /= 10;
   defaults.neuron_noise = two_digits(defaults.scale * defaults.neuron_noise);

@@ -4,10 +4,10 @@
 //
 //   sigma *= exp(adaptation * (cost - gap))
 //
-// Only children of one generation are compared, so changing batches and any crossover leave the
-// rule alone, and on a plateau the noise widens until something happens. A gene's noise is uniform,
-// with the standard deviation sigma / sqrt(its neuron's inputs + 1): each neuron's sum moves about
-// equally.
+// Only children of one generation are compared, so changing batches and any crossover leave the rule
+// alone, and on a plateau the noise widens until something happens. A gene's noise is uniform, with
+// the standard deviation sigma / sqrt(its neuron's inputs + 1): each neuron's sum moves about equally.
+// Children come in pairs with opposite noise, so the noise does not move the population's mean.
 
 #include "brood/plugin.hpp"
 
@@ -23,6 +23,7 @@ struct Probing {
   float adaptation = 0.1F;
   float most = 4;
   float output = 1;
+  std::size_t fade = 0;
   bool mirrored = true;
 
   void adapt(const Facts& facts) {
@@ -30,6 +31,8 @@ struct Probing {
     sigma = defaults.neuron_noise;
     cost = defaults.rank_gap;
     if (facts.rows > 0) output = 0.7F;
+    // Wide noise finds a policy, and narrow noise then refines it.
+    if (defaults.regime == Regime::function && cost > 0.25F) fade = 150;
     // There the step shrinks instead, and the noise stays wide enough to find new features.
     if (defaults.regime == Regime::generalising) adaptation = 0;
     most = two_digits((facts.is_vector() ? 1 : 8) * defaults.scale * (facts.warm_start ? 10 : 1));
@@ -37,14 +40,15 @@ struct Probing {
   void declare(Parameters& parameters) {
     parameters.add("sigma", sigma, {1e-30, 1e30, true}, "the first size of the noise on a neuron");
     parameters.add("cost", cost, {0.01, 0.9},
-                   "how much worse the wider half of the children may rank");
+                   "the target gap in rank between children with large and small noise; a higher target gives more noise");
+    parameters.add("fade", fade, {1, 1e9, true}, "generations over which cost falls to half, and adaptation rises from a third").zero_word = "never";
     parameters.add("adaptation", adaptation, {0, 1}, "how quickly the size follows");
     parameters.add("most", most, {1e-30, 1e30, true}, "the largest size");
     parameters.add("output", output, {0, 100},
                    "a factor on the noise of the last of several layers");
     parameters.add("mirrored", mirrored, "give the second of each two children the opposite noise");
   }
-  static Needs needs(const Facts&) { return {.run_state = 1}; }
+  static Needs needs(const Facts&) { return {.run_state = 2}; }  // sigma, and the generations so far
   void start(const Facts&, std::span<float> state, std::span<float>) const { state[0] = sigma; }
 
   /// It takes two pairs to compare two sizes.
@@ -74,9 +78,12 @@ struct Probing {
 
   void after(const Generation& generation, const Offspring& offspring, std::span<float> state,
              Random&) const {
-    const float error = offspring.size() > 1 ? cost - gap(generation, offspring)
+    const float age = fade == 0 ? 0 : std::min(1.0F, ++state[1] / static_cast<float>(fade));
+    const float target = cost * (1 - age * age / 2);
+    const float rate = fade == 0 ? adaptation : adaptation * (1 + 2 * age * age) / 3;
+    const float error = offspring.size() > 1 ? target - gap(generation, offspring)
                                              : lone_error(generation, offspring);
-    state[0] = std::clamp(state[0] * std::exp(adaptation * error), 1e-10F * most, most);
+    state[0] = std::clamp(state[0] * std::exp(rate * error), 1e-10F * most, most);
   }
 
  private:

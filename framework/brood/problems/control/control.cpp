@@ -12,7 +12,7 @@ using namespace brood;
 class Control final : public Problem {
  public:
   explicit Control(const Rules& rules)
-      : rules_(rules), noisy_(starts_at_random(rules)), episodes_(noisy_ ? line_floats : 1) {}
+      : rules_(rules), noisy_(starts_at_random(rules)), episodes_(noisy_ ? 2 : 1) {}
 
   void adapt(const Facts&) override {}
   void declare(Parameters& parameters) override {

@@ -210,9 +210,14 @@ std::string trial_id(const Plan& plan, std::uint64_t seed) try {
   network.declare(parameters);
   parameters.apply(given(plan, "network"), "network");
 
+  Spec problem = spec_of(value_of(plan.config["problem"]));
+  if (problem.find("episodes") != nullptr && given(plan, "problem").find("episodes") == nullptr &&
+      !plan.registry->find(Kind::problem, problem.name).user_code)
+    problem.set("episodes", std::int64_t{16});
+
   Json config{
       {"problem",
-       hash_bytes(dump_json(identify(Kind::problem, spec_of(value_of(plan.config["problem"])))))},
+       hash_bytes(dump_json(identify(Kind::problem, problem)))},
       {"network", json_of(parameters.current(""))},
       {"budget", plan.config["budget"]},
       {"trainer", identify(Kind::trainer, trainer_of(plan))}};
