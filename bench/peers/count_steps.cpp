@@ -25,7 +25,9 @@ void play_and_count(const Layout& layout, const float* genes, const float* start
 }
 
 struct CountedCartPole {
-  static Facts facts() { return builtin_registry().make<Problem>(parse_spec("cartpole:episodes=16"), {})->facts(); }
+  static Facts facts() {
+    return builtin_registry().make<Problem>(parse_spec("cartpole:episodes=16"), {})->facts();
+  }
   static std::shared_ptr<Task> open(const NetworkSettings& network, std::uint64_t seed) {
     static const Environment counted{cartpole().rules, play_and_count};
     return make_control_task(counted, facts().episodes, network, seed);

@@ -72,7 +72,8 @@ TEST_CASE("under every selection a better individual is never less likely") {
 }
 
 TEST_CASE("proportional selections follow the documented fitness for every sign of loss") {
-  for (const std::string spec : {"roulette:scaling=none", "sus:scaling=none", "leea:fraction=1,asexual=0,scaling=none"}) {
+  for (const std::string spec :
+       {"roulette:scaling=none", "sus:scaling=none", "leea:fraction=1,asexual=0,scaling=none"}) {
     INFO(spec);
     check_shares(Stage({1, 2, 4, NAN}).shares(spec), {4, 2, 1, 0});
     check_shares(Stage({-5, -2, -1}).shares(spec), {5, 2, 1});

@@ -41,7 +41,8 @@ int solved_of_three(const Json& trainer) {
                              {"trainer", trainer},
                              {"budget", {{"evaluations", 50'000}, {"stop_when_solved", true}}}});
   int solved = 0;
-  for (const int seed : {1, 2, 3}) solved += run(plan, seed).record["solved_at"].is_number() ? 1 : 0;
+  for (const int seed : {1, 2, 3})
+    solved += run(plan, seed).record["solved_at"].is_number() ? 1 : 0;
   return solved;
 }
 
@@ -52,9 +53,14 @@ TEST_CASE("children start from the selected, each as often as drawn, and the ste
     for (const double step : {1.0, 0.25}) {
       CAPTURE(crossover, step);
       Run search(plan_of({{"problem", "slope"},
-                          {"trainer", {{"population", 8}, {"selection", "lopsided"}, {"crossover", crossover},
-                                       {"mutation", "none"}, {"elitism", "plus"}, {"momentum", 0},
-                                       {"step", step}}}}),
+                          {"trainer",
+                           {{"population", 8},
+                            {"selection", "lopsided"},
+                            {"crossover", crossover},
+                            {"mutation", "none"},
+                            {"elitism", "plus"},
+                            {"momentum", 0},
+                            {"step", step}}}}),
                  1);
       search.step();
       search.step();
@@ -109,7 +115,8 @@ TEST_CASE("a search stalls when its median stops falling, however lucky its best
   CHECK(stalls_at([](int at) { return -std::min(at, 100); }) == Approx(230).margin(80));
 }
 
-TEST_CASE("the bounded forms of SBX and polynomial mutation are the plain ones, cut at the bounds") {
+TEST_CASE(
+    "the bounded forms of SBX and polynomial mutation are the plain ones, cut at the bounds") {
   Stage stage({1, 2}, 0, {}, 4000);
   stage.evaluator.known.bounds = Bounds(stage.genes(), -0.25, 1.5);
   // With parents 0 and 1, a child by the first is (1 - beta) / 2, and beta may reach 1.5.
@@ -127,7 +134,8 @@ TEST_CASE("the bounded forms of SBX and polynomial mutation are the plain ones, 
   CHECK(follows(mutant, [&](double x) {
     return x < 0 ? 0.5 - within(-x) / within(0.25) / 2 : 0.5 + within(x) / within(1.5) / 2;
   }));
-  CHECK(!follows(mutant, [&](double x) { return 0.5 + std::copysign(within(std::abs(x)), x) / 2; }));
+  CHECK(
+      !follows(mutant, [&](double x) { return 0.5 + std::copysign(within(std::abs(x)), x) / 2; }));
 }
 
 TEST_CASE("sigma scaling and log ranks give the documented shares") {

@@ -40,9 +40,10 @@ TEST_CASE("a larger budget continues a finished run, to the bits of one long run
         const Sandbox box;
         double resumed_at = -1;
         const RunOptions keeping{.checkpoint = box / "state",
-                                 .observer = [&](const Progress& now) {
-                                   if (resumed_at < 0) resumed_at = now.fraction;
-                                 },
+                                 .observer =
+                                     [&](const Progress& now) {
+                                       if (resumed_at < 0) resumed_at = now.fraction;
+                                     },
                                  .final_checkpoint = box / "state"};
         run(plan(12), 1, keeping);
         resumed_at = -1;
@@ -66,7 +67,9 @@ TEST_CASE("every trainer starts from a saved model, on its split, and returns no
   save_model(box / "m.json", first.layout, first.weights, first.encoding, first.record);
   const double reached = first.record["validation"]["loss"];
   const auto request = [&](const std::string& trainer, const Json& network) {
-    return Json{{"problem", "spirals"}, {"network", network}, {"trainer", trainer},
+    return Json{{"problem", "spirals"},
+                {"network", network},
+                {"trainer", trainer},
                 {"budget", {{"evaluations", 150}}}};
   };
   const Json from{{"from", (box / "m.json").string()}};
@@ -81,17 +84,21 @@ TEST_CASE("every trainer starts from a saved model, on its split, and returns no
   CHECK(run(plan_of(request("ga", Json::object())), 7).record["validation"]["loss"] > 2 * reached);
   CHECK_THROWS_WITH(plan_of(request("ga", {{"from", from["from"]}, {"hidden", {5}}})),
                     has_text("holds a 2-12-9-2 network"));
-  CHECK_THROWS_WITH(plan_of({{"problem", "sphere"}, {"network", from}}), has_text("a vector of 10"));
+  CHECK_THROWS_WITH(plan_of({{"problem", "sphere"}, {"network", from}}),
+                    has_text("a vector of 10"));
 }
 
 TEST_CASE("a saved population is the next run's first") {
   const Sandbox box;
-  REQUIRE(box.brood("train --problem rastrigin --generations 5 --out m.json --keep-population").status == 0);
+  REQUIRE(box.brood("train --problem rastrigin --generations 5 --out m.json --keep-population")
+              .status == 0);
   const Model saved = load_model(box / "m.json");
-  Run next(plan_of({{"problem", "rastrigin"}, {"network", {{"from", (box / "m.json").string()}}}}), 2);
+  Run next(plan_of({{"problem", "rastrigin"}, {"network", {{"from", (box / "m.json").string()}}}}),
+           2);
   next.step();
   CHECK(std::ranges::equal(next.progress().population.exact_losses(), saved.population.losses));
-  CHECK(box.brood("train --problem rastrigin --trainer cma_es --out m.json --keep-population").status == 2);
+  CHECK(box.brood("train --problem rastrigin --trainer cma_es --out m.json --keep-population")
+            .status == 2);
 }
 
 TEST_CASE("the ids that release 0.1.1 gave its trials are found again") {
@@ -105,7 +112,8 @@ TEST_CASE("the ids that release 0.1.1 gave its trials are found again") {
 TEST_CASE("the command that wrote a checkpoint with release 0.1.1 carries its search on") {
   const Sandbox box;
   std::filesystem::copy(BROOD_SOURCE_DIR "/tests/fixtures/ga-0.1.1", box.path());
-  const Completed other = box.brood("train --problem multiplication --evaluations 12000 --json --seed 2");
+  const Completed other =
+      box.brood("train --problem multiplication --evaluations 12000 --json --seed 2");
   CHECK(!Json::parse(other.out).contains("began_in"));
 
   const Completed done = box.brood("train --problem multiplication --evaluations 12000 --json");
@@ -118,12 +126,13 @@ TEST_CASE("the command that wrote a checkpoint with release 0.1.1 carries its se
   const auto& losses = record["curve"]["loss"];
   CHECK(losses.back() < 3.4e-6);
   CHECK(record["improved"] == true);
-  CHECK(std::filesystem::is_empty(box.path()));
+  CHECK(box.shell("ls").out.empty());
 }
 
 TEST_CASE("a stored checkpoint of format 2 resumes to the end of an unbroken run") {
   const Sandbox box;
-  const auto path = box.write("state", read_file(BROOD_SOURCE_DIR "/tests/fixtures/ga-format-2.checkpoint"));
+  const auto path =
+      box.write("state", read_file(BROOD_SOURCE_DIR "/tests/fixtures/ga-format-2.checkpoint"));
   CHECK(read_checkpoint(path).format == 2);
   const Plan plan = plan_of({{"problem", "xor"}, {"budget", {{"generations", 30}}}});
   const Outcome outcome = run(plan, 1, {.checkpoint = path});

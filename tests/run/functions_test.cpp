@@ -1,4 +1,5 @@
-// Fitness functions and plain vectors: bounds, doubles, infinities, metrics, goals, and ask and tell.
+// Fitness functions and plain vectors: bounds, doubles, infinities, metrics, goals, and ask and
+// tell.
 
 #include <atomic>
 #include <cmath>
@@ -155,7 +156,8 @@ std::vector<std::string> optimizers() {
 TEST_CASE("the test functions and their gradients match their formulas") {
   const double pi = std::numbers::pi;
   const std::map<std::string, std::function<double(const std::vector<double>&)>> formulas{
-      {"sphere", [](const auto& z) { return std::inner_product(z.begin(), z.end(), z.begin(), 0.0); }},
+      {"sphere",
+       [](const auto& z) { return std::inner_product(z.begin(), z.end(), z.begin(), 0.0); }},
       {"rosenbrock",
        [](const auto& z) {
          double total = 0;
@@ -221,7 +223,8 @@ TEST_CASE("with its defaults a search follows each gene's own scale") {
 }
 
 TEST_CASE("a constant or a factor in the loss changes no bit of a search that uses ranks") {
-  std::vector<Json> trainers{{{"elitism", "plus"}}, {{"elitism", "crowding"}}, {{"mutation", "one_fifth"}}};
+  std::vector<Json> trainers{
+      {{"elitism", "plus"}}, {{"elitism", "crowding"}}, {{"mutation", "one_fifth"}}};
   for (const std::string& name : optimizers()) trainers.emplace_back(name);
   for (const Json& trainer : trainers) {
     CAPTURE(trainer);
@@ -233,7 +236,8 @@ TEST_CASE("a constant or a factor in the loss changes no bit of a search that us
   CHECK(record_of("bowl:offset=1e9", by_value, 500)["fingerprint"] !=
         record_of("bowl", by_value, 500)["fingerprint"]);
 
-  const auto curve = record_of("bowl:offset=1e9", "ga", 500)["curve"]["loss"].get<std::set<double>>();
+  const auto curve =
+      record_of("bowl:offset=1e9", "ga", 500)["curve"]["loss"].get<std::set<double>>();
   CHECK(curve.size() > 5);
 }
 
@@ -275,8 +279,8 @@ TEST_CASE("a problem or the budget can state a goal") {
   CHECK(own["train"]["loss"] <= 1e-8);
   for (const char* problem : {"bowl", "echo", "sine"}) {
     CAPTURE(problem);
-    const Json record =
-        record_of(problem, "ga", {{"evaluations", 1e5}, {"stop_when_solved", true}, {"goal", 0.02}});
+    const Json record = record_of(
+        problem, "ga", {{"evaluations", 1e5}, {"stop_when_solved", true}, {"goal", 0.02}});
     CHECK(record["evaluations"] < 2e4);
     CHECK(record[record["validation"].is_null() ? "train" : "validation"]["loss"] <= 0.02);
   }
@@ -296,9 +300,10 @@ TEST_CASE("choosing and testing the model cost at most a fifth more, unless told
 }
 
 TEST_CASE("a caller that steps a run, or scores its candidates, gets the bits of run()") {
-  std::vector<std::pair<std::string, Json>> runs{{"xor", {{"selection", "lexicase"}}},
-                                                 {"spirals", {{"batch", 30}, {"elitism", "retest"}}},
-                                                 {"xor", {{"mutation", "gradient"}}}};
+  std::vector<std::pair<std::string, Json>> runs{
+      {"xor", {{"selection", "lexicase"}}},
+      {"spirals", {{"batch", 30}, {"elitism", "retest"}}},
+      {"xor", {{"mutation", "gradient"}}}};
   for (const std::string& name : optimizers())
     for (const char* problem : {"rosenbrock", "echo"}) runs.emplace_back(problem, name);
   for (const auto& [problem, trainer] : runs) {

@@ -57,7 +57,7 @@ const std::array<Defaults, 4> table{{
      .gene_noise = 0.3F,
      .neuron_noise = 2,
      .rank_gap = 0.4F,
-     .population = 20,
+     .population = 24,
      .selection = "truncation",
      .patience = 8,
      .momentum = 0.25F},
@@ -80,6 +80,7 @@ Defaults defaults_for(const Facts& facts) {
     defaults.gene_noise = 0.1F;
     fan_in = 1;
     defaults.selection = "log_rank";
+    if (!facts.noisy) defaults.population = 16, defaults.patience = 20;
   }
   if (facts.warm_start) defaults.scale /= 10;
   defaults.neuron_noise = two_digits(defaults.scale * defaults.neuron_noise);

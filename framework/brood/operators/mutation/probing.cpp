@@ -4,10 +4,11 @@
 //
 //   sigma *= exp(adaptation * (cost - gap))
 //
-// Only children of one generation are compared, so changing batches and any crossover leave the rule
-// alone, and on a plateau the noise widens until something happens. A gene's noise is uniform, with
-// the standard deviation sigma / sqrt(its neuron's inputs + 1): each neuron's sum moves about equally.
-// Children come in pairs with opposite noise, so the noise does not move the population's mean.
+// Only children of one generation are compared, so changing batches and any crossover leave the
+// rule alone, and on a plateau the noise widens until something happens. A gene's noise is uniform,
+// with the standard deviation sigma / sqrt(its neuron's inputs + 1): each neuron's sum moves about
+// equally. Children come in pairs with opposite noise, so the noise does not move the population's
+// mean.
 
 #include "brood/plugin.hpp"
 
@@ -24,12 +25,19 @@ struct Probing {
   float most = 4;
   float output = 1;
   std::size_t fade = 0;
+  float narrowing = 0;
   bool mirrored = true;
 
   void adapt(const Facts& facts) {
     const Defaults defaults = defaults_for(facts);
     sigma = defaults.neuron_noise;
     cost = defaults.rank_gap;
+    if (facts.is_vector()) {
+      adaptation = two_digits(std::clamp(1.5 / std::sqrt(facts.weights), 0.1, 0.6));
+      // On a rugged function wide noise is hardly worse than narrow, so the gap alone keeps it
+      // wide.
+      if (!facts.noisy) narrowing = 0.02F;
+    }
     if (facts.rows > 0) output = 0.7F;
     // Wide noise finds a policy, and narrow noise then refines it.
     if (defaults.regime == Regime::function && cost > 0.25F) fade = 150;
@@ -40,15 +48,24 @@ struct Probing {
   void declare(Parameters& parameters) {
     parameters.add("sigma", sigma, {1e-30, 1e30, true}, "the first size of the noise on a neuron");
     parameters.add("cost", cost, {0.01, 0.9},
-                   "the target gap in rank between children with large and small noise; a higher target gives more noise");
-    parameters.add("fade", fade, {1, 1e9, true}, "generations over which cost falls to half, and adaptation rises from a third").zero_word = "never";
+                   "the target gap in rank between children with large and small noise; a higher "
+                   "target gives more noise");
+    parameters
+        .add("fade", fade, {1, 1e9, true},
+             "generations over which cost falls to half, and adaptation rises from a third")
+        .zero_word = "never";
+    parameters.add("narrowing", narrowing, {0, 1},
+                   "lowers cost for each generation in a row whose children were all worse than "
+                   "the best parent");
     parameters.add("adaptation", adaptation, {0, 1}, "how quickly the size follows");
     parameters.add("most", most, {1e-30, 1e30, true}, "the largest size");
     parameters.add("output", output, {0, 100},
                    "a factor on the noise of the last of several layers");
     parameters.add("mirrored", mirrored, "give the second of each two children the opposite noise");
   }
-  static Needs needs(const Facts&) { return {.run_state = 2}; }  // sigma, and the generations so far
+  static Needs needs(const Facts&) {
+    return {.run_state = 3};
+  }  // sigma, age, and failures in a row
   void start(const Facts&, std::span<float> state, std::span<float>) const { state[0] = sigma; }
 
   /// It takes two pairs to compare two sizes.
@@ -79,7 +96,9 @@ struct Probing {
   void after(const Generation& generation, const Offspring& offspring, std::span<float> state,
              Random&) const {
     const float age = fade == 0 ? 0 : std::min(1.0F, ++state[1] / static_cast<float>(fade));
-    const float target = cost * (1 - age * age / 2);
+    const double best_child = offspring.exact_loss(offspring.ranking[0]);
+    state[2] = better(generation.population.exact_loss(0), best_child) ? state[2] + 1 : 0;
+    const float target = cost * (1 - age * age / 2) - std::min(2 * cost, narrowing * state[2]);
     const float rate = fade == 0 ? adaptation : adaptation * (1 + 2 * age * age) / 3;
     const float error = offspring.size() > 1 ? target - gap(generation, offspring)
                                              : lone_error(generation, offspring);

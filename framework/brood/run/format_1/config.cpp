@@ -215,12 +215,10 @@ std::string trial_id(const Plan& plan, std::uint64_t seed) try {
       !plan.registry->find(Kind::problem, problem.name).user_code)
     problem.set("episodes", std::int64_t{16});
 
-  Json config{
-      {"problem",
-       hash_bytes(dump_json(identify(Kind::problem, problem)))},
-      {"network", json_of(parameters.current(""))},
-      {"budget", plan.config["budget"]},
-      {"trainer", identify(Kind::trainer, trainer_of(plan))}};
+  Json config{{"problem", hash_bytes(dump_json(identify(Kind::problem, problem)))},
+              {"network", json_of(parameters.current(""))},
+              {"budget", plan.config["budget"]},
+              {"trainer", identify(Kind::trainer, trainer_of(plan))}};
   for (const char* later : {"network", "from"}) config["network"].erase(later);
   config["budget"].erase("model_selection_cost");
   return hash_bytes(fmt::format("{} {}", hash_bytes(dump_json(config)), seed));
