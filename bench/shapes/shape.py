@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CORES = len(os.sched_getaffinity(0))
 DEFAULT_OPERATORS = {
-    "selection": "truncation",
+    "selection": "log_rank",
     "crossover": "centroid",
     "mutation": "probing",
     "elitism": "best",

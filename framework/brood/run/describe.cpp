@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "brood/problems/functions/network_task.hpp"
@@ -99,8 +100,12 @@ std::string describe(const Plan& plan) {
     else
       trainer.settings.push_back(setting);
   }
-  return fmt::format("{}{}{:<12}{}\n{}{}", describe(*plan.problem), genome_line(plan), "trainer",
-                     to_text(trainer), parts, budget_line(plan));
+  std::string problem = describe(*plan.problem);
+  for (const Sources::File& file : plan.sources.files)  // a pipe is read through a copy
+    if (const std::string path = file.content->path(); path.starts_with("/proc/"))
+      boost::replace_all(problem, path, file.key.substr(file.key.find('=') + 1));
+  return fmt::format("{}{}{:<12}{}\n{}{}", problem, genome_line(plan), "trainer", to_text(trainer),
+                     parts, budget_line(plan));
 }
 
 std::string describe(const Plan& plan, const Outcome& outcome) {

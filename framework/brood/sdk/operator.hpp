@@ -29,6 +29,8 @@ struct Needs {
   /// the last generation can stop at the budget.
   double extra_calls = 0;
   bool mean_of_parents = false;  ///< Generation::mean_of_parents.
+  /// Crossover: every child is just that mean, so the engine may write it without a call.
+  bool child_is_mean = false;
 };
 
 /// A wrapped operator. Each has one main call, and may have any of the other three.

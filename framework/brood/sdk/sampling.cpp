@@ -107,7 +107,11 @@ void space_evenly(std::span<const float> weights, std::span<Index> slots, Random
   Index place = 0;
   for (std::size_t i = 0; i < slots.size(); ++i)
     slots[i] = place = place_at(edges, (static_cast<double>(i) + offset) * gap, place);
-  random.shuffle(slots);
+  // Random::shuffle, with its numbers drawn in bulk.
+  const auto bits = scratch<Random, std::uint32_t>(slots.size());
+  random.fill_bits(bits);
+  for (std::size_t left = slots.size(); left > 1; --left)
+    std::swap(slots[left - 1], slots[Random::below(left, bits[slots.size() - left])]);
 }
 
 }  // namespace brood

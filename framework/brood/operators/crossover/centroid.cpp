@@ -27,7 +27,9 @@ struct Centroid {
     for (const char* name : {"memory", "warmup"})
       parameters.moved(name, "momentum is now a setting of the GA, for any crossover: ga:momentum");
   }
-  Needs needs(const Facts&) const { return {.parents = draws, .mean_of_parents = true}; }
+  Needs needs(const Facts&) const {
+    return {.parents = draws, .mean_of_parents = true, .child_is_mean = true};
+  }
 
   static void cross(const Parents& parents, Genes child, Random&) {
     std::ranges::copy(parents.generation.mean_of_parents, child.begin());

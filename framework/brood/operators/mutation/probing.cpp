@@ -10,6 +10,8 @@
 // equally. Children come in pairs with opposite noise, so the noise does not move the population's
 // mean.
 
+#include <array>
+
 #include "brood/plugin.hpp"
 
 namespace {
@@ -76,13 +78,14 @@ struct Probing {
     return (generation.number + (has_pairs(generation) ? child / 2 : child)) % 2 == 0;
   }
 
-  void mutate(const Parents& parents, Genes child, Random& random) const {
+  void mutate(const Parents& parents, Genes child, Random&) const {
     const Generation& generation = parents.generation;
-    float size = generation.state[0] * (is_wide(generation, parents.child) ? 1.3F : 1 / 1.3F);
-    if (has_pairs(generation) && parents.child % 2 == 1) {
-      random = generation.random(parents.child - 1);
-      size = -size;
-    }
+    const std::size_t is_second = has_pairs(generation) ? parents.child % 2 : 0;
+    Random random = generation.random(parents.child - is_second);
+    constexpr std::array widths{1 / 1.3F, 1.3F};
+    constexpr std::array signs{1.0F, -1.0F};
+    const float size =
+        generation.state[0] * widths[is_wide(generation, parents.child) ? 1 : 0] * signs[is_second];
     add_noise(parents, child, [&](Genes genes) {
       const std::vector<Layer>& layers = generation.layout.layers;
       for (const Layer& layer : layers) {

@@ -145,6 +145,13 @@ void Centre::move(std::size_t child, Genes genes) const {
     weighted_sum(genes, {{1, genes}, {reaches_[child], path_}});
 }
 
+void Centre::write(std::size_t child, Genes genes) const {
+  if (momentum_ > 0)
+    weighted_sum(genes, {{1, centre_}, {reaches_[child], path_}});
+  else
+    weighted_sum(genes, {{1, centre_}});
+}
+
 void Centre::archive(Archive& archive) {
   archive(generations_, has_average_, centre_, path_, average_);
 }

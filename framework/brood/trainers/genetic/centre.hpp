@@ -25,8 +25,11 @@ class Centre {
   void reset();
   /// Once the parents are selected.
   void update(const Generation& generation);
-  /// Runs in parallel.
+  // These run in parallel.
+  /// Moves what a crossover has written.
   void move(std::size_t child, Genes genes) const;
+  /// The same as move() of a copy of point(), in one pass.
+  void write(std::size_t child, Genes genes) const;
 
   ConstGenes point() const { return centre_; }
   /// The mean of the recent centres. Empty if it is not kept, or not yet worth more than a member.

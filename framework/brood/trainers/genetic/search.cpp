@@ -161,11 +161,16 @@ void GeneticSearch::breed(std::size_t child) {
   const std::span<float> state = pool_.state(place);
   if (!state.empty())
     std::ranges::copy(pool_.state(crossing_->parents_of(child)[0]), state.begin());
-  operators_.crossover().call<Crossover>([&](const Crossover& crossover) {
-    Random random = crossing_->random(child);
-    crossover.cross({*crossing_, child, operators_.crossover().part_of(state)}, genes, random);
-  });
-  centre_.move(child, genes);
+  if (const OperatorSlot& slot = operators_.crossover();
+      slot.needs.mean_of_parents && slot.needs.child_is_mean) {
+    centre_.write(child, genes);
+  } else {
+    slot.call<Crossover>([&](const Crossover& crossover) {
+      Random random = crossing_->random(child);
+      crossover.cross({*crossing_, child, slot.part_of(state)}, genes, random);
+    });
+    centre_.move(child, genes);
+  }
   operators_.mutation().call<Mutation>([&](const Mutation& mutation) {
     Random random = mutating_->random(child);
     mutation.mutate({*mutating_, child, operators_.mutation().part_of(state)}, genes, random);
