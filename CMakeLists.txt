@@ -23,8 +23,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
 # A project that embeds brood and names no build type still gets an optimised library.
 set(optimised $<OR:$<CONFIG:Release>,$<CONFIG:>>)
 add_compile_options($<${optimised}:-O2>)
-# GCC 12 reports overlapping copies inside std::string that cannot happen (its bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 reports overlapping copies inside std::string that cannot happen (its bug 105329), and
+# overflows too once the standard headers are precompiled.
+add_compile_options(
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-stringop-overread>")
 if(BROOD_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -43,6 +43,8 @@ def source_of(path: Path, command: str) -> Source:
     words = shlex.split(command)
     words = [word for word in words[: words.index("-o")] if not word.startswith(("-O", "-W"))]
     words = words[next(i for i, word in enumerate(words) if word.startswith("-")) :]
+    if "-include" in words:  # the precompiled headers, which would hide a missing #include
+        del words[words.index("-include") : words.index("-include") + 2]
     macros = tuple(word[2:] for word in words if word.startswith("-DBROOD_"))
     return Source(path, tuple(word for word in words if not word.startswith("-DBROOD_")), macros)
 

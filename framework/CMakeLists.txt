@@ -15,6 +15,11 @@ set_target_properties(brood PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY
 set_source_files_properties(brood/system/machine.cpp PROPERTIES
                             COMPILE_DEFINITIONS BROOD_VERSION="${PROJECT_VERSION}")
 
+# Parsing these again for every source would take a third of the build.
+set(precompiled <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional> <map> <memory>
+                <mutex> <optional> <set> <span> <variant> <fmt/format.h> <nlohmann/json.hpp>)
+target_precompile_headers(brood PRIVATE ${precompiled})
+
 include(cmake/plugins.cmake)
 include(cmake/onnx.cmake)
 
@@ -43,6 +48,7 @@ brood_finish_layers()
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(brood_program ${commands})
 target_link_libraries(brood_program PRIVATE brood Boost::program_options fmt::fmt)
+target_precompile_headers(brood_program PRIVATE ${precompiled} <boost/program_options.hpp>)
 set_target_properties(brood_program PROPERTIES
   OUTPUT_NAME brood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -15,7 +15,10 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC brood catch_main fmt::fmt Boost::headers ZLIB::ZLIB)
 # The work is in the library, so optimising the tests themselves only slows the build.
-target_compile_options(test_support PUBLIC -O0)
+# With -fPIC, the programs can share this library's precompiled headers.
+target_compile_options(test_support PUBLIC -O0 -fPIC)
+target_precompile_headers(test_support PRIVATE support/catch.hpp <filesystem> <fmt/format.h>
+                                               <nlohmann/json.hpp>)
 target_compile_definitions(test_support PUBLIC BROOD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PRIVATE BROOD_PROGRAM="$<TARGET_FILE:brood_program>")
 add_dependencies(test_support brood_program)
@@ -28,6 +31,7 @@ foreach(source IN LISTS sources)
   if(NOT TARGET test_${folder})
     add_executable(test_${folder})
     target_link_libraries(test_${folder} PRIVATE test_support)
+    target_precompile_headers(test_${folder} REUSE_FROM test_support)
     add_dependencies(tests test_${folder})
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
