@@ -21,7 +21,7 @@ std::string tick_text(double value, double step, double largest) {
   std::string unit = fmt::format("e{}", exponent);
   if (exponent >= -3 && exponent < 9) {
     exponent = exponent >= 6 ? 6 : exponent >= 4 ? 3 : 0;
-    unit = exponent == 6 ? "M" : exponent == 3 ? "k" : "";
+    unit = std::string(exponent == 6 ? "M" : exponent == 3 ? "k" : "");
   }
   const int decimals = exponent - static_cast<int>(std::floor(std::log10(step) + 1e-9));
   return fmt::format("{:.{}f}{}", value / std::pow(10, exponent), std::max(decimals, 0), unit);
