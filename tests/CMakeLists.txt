@@ -20,7 +20,7 @@ target_compile_options(test_support PUBLIC -O0 -fPIC)
 target_precompile_headers(test_support PRIVATE support/catch.hpp <filesystem> <fmt/format.h>
                                                <nlohmann/json.hpp>)
 target_compile_definitions(test_support PUBLIC BROOD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           PRIVATE BROOD_PROGRAM="$<TARGET_FILE:brood_program>")
+                                  BROOD_PROGRAM="$<TARGET_FILE:brood_program>")
 add_dependencies(test_support brood_program)
 
 # One program, test_FOLDER, for each folder that holds *_test.cpp files.
