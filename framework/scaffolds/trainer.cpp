@@ -21,8 +21,7 @@ struct MyTrainer {
     brood::Floats trial = best;
     session.random(brood::Purpose::mutation).add_normal(trial, sigma);
     session.evaluator.draw_batch(0, session.iteration);  // all the rows, or fresh episodes
-    const double loss = session.evaluator.exact_loss(trial);
-    if (brood::better(loss, session.evaluator.exact_loss(best))) best = trial;
+    if (session.evaluator.exact_loss(trial) < session.evaluator.exact_loss(best)) best = trial;
   }
 
   // The network that it would hand in now.

@@ -68,7 +68,7 @@ TEST_CASE("a finished run clears what a killed one left") {
   const Sandbox sandbox;
   sandbox.shell("touch state; echo half | tee state.0a1b2c3d.tmp >model.json.0a1b2c3d.tmp");
   REQUIRE(sandbox.shell(train + "--checkpoint state --out model.json").status == 0);
-  CHECK(sandbox.shell("ls").out == "model.json\n");
+  CHECK(sandbox.shell("ls").out == "model.json\nstate\n");  // a named checkpoint stays
 }
 
 TEST_CASE("a config refuses data that has changed, unless the user means it") {

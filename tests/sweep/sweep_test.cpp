@@ -419,7 +419,12 @@ TEST_CASE("a stored folder of format 1 opens and continues, and a newer one is r
   CHECK(status["done"] == 2);
   CHECK(status["checkpointed"] == 1);
   CHECK(ran_and_reused(sweep(box, box.read("study.toml"), "--out results")) == std::pair(1, 2));
-  CHECK(records(box, {"results"}).back()["fingerprint"].get<std::string>() + '\n' ==
+  CHECK(records(box, {"results"}).back()["began_in"] == "0.1");
+  CHECK(box.shell("ls results/checkpoints").out.empty());
+
+  // The GA has had momentum since. Without it, a run from the start ends as that of 0.1 did.
+  sweep(box, box.read("study.toml") + "momentum = 0\n", "--out afresh");
+  CHECK(records(box, {"afresh"}).back()["fingerprint"].get<std::string>() + '\n' ==
         box.read("fingerprint.txt"));
 
   box.write("results/study.ndjson",
