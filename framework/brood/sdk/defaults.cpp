@@ -18,6 +18,13 @@ Regime regime_of(const Facts& facts) {
                                                                : Regime::exact_fit;
 }
 
+/// In a long episode most policies fail alike, and only wide noise finds one that does not.
+bool has_plateaus(const Facts& facts) {
+  constexpr std::size_t long_episode = 50;
+  return facts.rows == 0 && !facts.is_vector() && !facts.differentiable &&
+         facts.steps >= long_episode;
+}
+
 /// In the order of Regime. `gene_noise` is here a share of what `neuron_noise` comes to.
 const std::array<Defaults, 4> table{{
     // Many quick generations, whose momentum follows a narrow valley.
@@ -30,7 +37,7 @@ const std::array<Defaults, 4> table{{
      .momentum = 0.35F},
     // Long, noisy steps that keep exploring, and a model that averages their noise away.
     {.regime = Regime::generalising,
-     .batch = 192,
+     .batch = 96,
      .gene_noise = 1,
      .neuron_noise = 0.2F,
      .rank_gap = 0.25F,
@@ -40,11 +47,11 @@ const std::array<Defaults, 4> table{{
      .step_decay = 0.0003F,
      .weight_decay = 0.8F,
      .average = 0.2F},
-    // Wide noise to leave plateaus, and a model that is no lucky individual.
+    // The model is an average, so that it is no lucky individual.
     {.regime = Regime::episodic,
      .restarts = true,
-     .gene_noise = 0.3F,
-     .neuron_noise = 2,
+     .gene_noise = 0.5F,
+     .neuron_noise = 0.4F,
      .rank_gap = 0.25F,
      .population = 24,
      .selection = "log_rank",
@@ -54,9 +61,9 @@ const std::array<Defaults, 4> table{{
     // Short, greedy attempts, of which the best is kept.
     {.regime = Regime::function,
      .restarts = true,
-     .gene_noise = 0.3F,
-     .neuron_noise = 2,
-     .rank_gap = 0.4F,
+     .gene_noise = 0.5F,
+     .neuron_noise = 0.4F,
+     .rank_gap = 0.25F,
      .population = 24,
      .selection = "truncation",
      .patience = 8,
@@ -68,10 +75,15 @@ const std::array<Defaults, 4> table{{
 Defaults defaults_for(const Facts& facts) {
   Defaults defaults = table[static_cast<int>(regime_of(facts))];
   if (facts.rows > 0 && facts.rows <= 2 * defaults.batch) defaults.batch = 0;
-  // Plateaus come from long episodes, in which most policies fail alike.
-  constexpr std::size_t long_episode = 50;
-  if (facts.rows == 0 && (facts.is_vector() || facts.differentiable || facts.steps < long_episode))
-    defaults.neuron_noise = 0.4F, defaults.rank_gap = 0.25F;
+  if (has_plateaus(facts)) {
+    defaults.neuron_noise = facts.noisy ? 2 : 1.3F;
+    if (!facts.noisy) {
+      defaults.rank_gap = 0.4F;
+      defaults.momentum = 0.3F;
+      defaults.step = 1.4F;
+      defaults.weight_decay = 0.4F;
+    }
+  }
 
   // A gene of a plain vector has a known range, and is one neuron by itself.
   double fan_in = std::max(static_cast<double>(facts.inputs + 1), std::sqrt(facts.weights));

@@ -2,8 +2,9 @@
 // distance between genomes, and takes its place if it is no worse. After Mahfoud, 1992.
 //
 // Children choose from best to worst, and pass over a parent that has been replaced. The best of
-// those that found no place then replace the broken parents, and any member of the first population
-// that is still there and is worse than every child: it holds no niche, only a random draw.
+// those that found no place then replace the broken parents, and those that hold no niche: any that
+// is worse than every child, if it is left from the first population or was scored on the
+// children's batch.
 
 #include <numeric>
 #include <optional>
@@ -17,18 +18,21 @@ using namespace brood;
 struct Crowding {
   static constexpr int revision = 2;
 
+  bool batches_change = false;
+
+  void prepare(const Facts& facts) { batches_change = facts.batches_change(); }
   /// The state counts the generations since the first population.
   static Needs needs(const Facts&) { return {.run_state = 1}; }
   static void after(const Generation&, const Offspring&, std::span<float> state, Random&) {
     ++state[0];
   }
 
-  static bool is_leftover(const Generation& generation, const Offspring& offspring, Index place) {
+  bool is_leftover(const Generation& generation, const Offspring& offspring, Index place) const {
     const double loss = generation.population.exact_loss(place);
     const bool is_founder =
         static_cast<float>(generation.population.age(place) + 1) == generation.state[0];
-    return std::isnan(loss) ||
-           (is_founder && better(offspring.exact_loss(offspring.ranking.back()), loss));
+    return std::isnan(loss) || ((is_founder || batches_change) &&
+                                better(offspring.exact_loss(offspring.ranking.back()), loss));
   }
 
   void survive(const Generation& generation, const Offspring& offspring, std::span<Index> next,

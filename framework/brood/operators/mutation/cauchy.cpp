@@ -11,7 +11,10 @@ struct Cauchy {
   float scale = 0.01F;
   float rate = 0.1F;
 
-  void adapt(const Facts& facts) { scale = two_digits(0.5 * defaults_for(facts).gene_noise); }
+  void adapt(const Facts& facts) {
+    scale = two_digits(0.5 * defaults_for(facts).gene_noise);
+    rate = two_digits(std::clamp(25.0 / static_cast<double>(facts.weights), 0.1, 0.3));
+  }
   void declare(Parameters& parameters) {
     parameters.add("scale", scale, {0, 1e30}, "the median size of a change");
     parameters.add("rate", rate, {0, 1}, "the chance that a gene changes");

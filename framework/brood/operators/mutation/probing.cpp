@@ -42,7 +42,7 @@ struct Probing {
     }
     if (facts.rows > 0) output = 0.7F;
     // Wide noise finds a policy, and narrow noise then refines it.
-    if (defaults.regime == Regime::function && cost > 0.25F) fade = 150;
+    if (defaults.regime == Regime::function && cost > 0.25F) fade = 150, output = 2;
     // There the step shrinks instead, and the noise stays wide enough to find new features.
     if (defaults.regime == Regime::generalising) adaptation = 0;
     most = two_digits((facts.is_vector() ? 1 : 8) * defaults.scale * (facts.warm_start ? 10 : 1));

@@ -15,7 +15,7 @@ struct SelfAdaptive {
   void adapt(const Facts& facts) {
     sigma = defaults_for(facts).gene_noise;
     // Selection can steer a step size only as fast as 1 / sqrt(genes).
-    tau = 1 + two_digits(std::min(1.0, 1.7 / std::sqrt(facts.weights)));
+    tau = 1 + two_digits(std::min(1.0, 0.5 / std::sqrt(facts.weights)));
   }
   void declare(Parameters& parameters) {
     parameters.add("sigma", sigma, step_sizes, "the first population's step size");
