@@ -50,7 +50,8 @@ TEST_CASE("CMA-ES learns a covariance that spans several bands and is folded onl
 TEST_CASE("CMA-ES doubles its population at each restart, up to a limit") {
   for (const std::string name : {"cma_es", "sep_cma_es"}) {
     const auto sizes_with = [&](const std::string& settings) {
-      Course course(name + ":population=2," + settings, 2, [](ConstGenes) { return 1.0; });
+      Course course(std::string(name).append(":population=2,").append(settings), 2,
+                    [](ConstGenes) { return 1.0; });
       std::set<double> sizes;
       for (int generation = 0; generation < 220; ++generation) sizes.insert(course.step());
       return sizes;
