@@ -115,8 +115,8 @@ class RowTask final : public Task {
       score.objective_name = name_of(data_.objective);
       score.objective = counted.value(data_.objective) * (in_units ? data_.target_scale : 1);
       score.objective_is_error = in_units;
-      score.objective_loss = counted.as_loss(data_.objective);
     }
+    score.objective_loss = counted.as_loss(data_.objective);
     score.solved =
         (data_.solved_when_all_right && counted.accuracy == 1) || counted.loss < data_.solved_below;
     return score;

@@ -25,11 +25,11 @@ struct Score {
   std::optional<double> guessing{};  ///< The accuracy of always giving the commonest answer.
   std::optional<double> r2{};
   std::optional<double> mean_return{};
-  /// An Objective other than the loss: its name, its value, and that value as a loss.
+  /// An Objective other than the loss: its name and its value.
   std::string objective_name{};
   double objective = 0;
-  double objective_loss = 0;
   bool objective_is_error = false;  ///< Lower is better.
+  double objective_loss = 0;        ///< On rows, the loss that a trainer is given for this genome.
   /// Whether the problem's own criterion holds. Read only on the split that Task::criterion names.
   bool solved = false;
 

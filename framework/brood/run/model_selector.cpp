@@ -63,7 +63,9 @@ void ModelSelector::take_best_candidate(double evaluations) {
   if (!better(candidate.loss, seen_candidate_loss_)) return;
   seen_candidate_loss_ = candidate.loss;
   if (facts_.rows > 0) {
-    if (!std::ranges::equal(candidate.genes, best_)) consider(candidate.genes, evaluations, true);
+    const bool may_solve = criterion_ && solved_at_ < 0;
+    if (may_solve || candidate.loss <= best_merit_.objective)
+      consider(candidate.genes, evaluations, true);
     return;
   }
   Score score{.loss = candidate.loss, .episodes = facts_.episodes, .metrics = candidate.metrics};
@@ -213,6 +215,8 @@ void ModelSelector::restore_format_1(Archive& archive) {
   archive(next_mark_, last_look_, solved_at_, best_merit_, best_, points);
   if (best_.size() != task_.layout().size()) throw InputError("its model has another size");
   episodes_ = held_out_episodes;
+  if (facts_.rows > 0)
+    best_merit_.objective = task_.score_sample(best_, choosing_split_, episodes_).objective_loss;
   best_score_.loss = best_merit_.loss;
   best_score_.episodes = facts_.noisy ? episodes_ : facts_.episodes;
   curve_ = {};
