@@ -209,10 +209,10 @@ TEST_CASE("a sweep of a plugin that is killed again and again ends as an undistu
   box.shell(R"(for turn in 1 2 3 4; do
                  touch before
                  brood sweep study.toml --out r --threads 2 --checkpoint-seconds 1e-3 &
-                 until find r -newer before | grep 'checkpoint$' || ! kill -0 $!; do :; done
+                 until find r/checkpoints -newer before | grep 'checkpoint$' || ! kill -0 $!; do :; done
                  kill -KILL $!; wait
                done)");
   CHECK(box.brood("sweep study.toml --out r").status == 0);
   CHECK(fingerprints(box / "r") == fingerprints(box / "clean"));
-  CHECK(box.shell("find r -name '*.tmp' -o -name '*.checkpoint'").out.empty());
+  CHECK(box.shell("find r -name '*.tmp' -o -path 'r/checkpoints/*'").out.empty());
 }
