@@ -6,6 +6,7 @@
 
 #include "brood/model/model.hpp"
 #include "brood/run/checkpoint.hpp"
+#include "brood/store/study.hpp"
 
 namespace brood::jobs {
 namespace {
@@ -57,7 +58,7 @@ RunOptions JobRunner::options_for(const Job& job) {
     signals_.resuming.store(false, std::memory_order_relaxed);
   };
   if (job.states.empty()) return options;
-  options.earlier_checkpoints = {job.states + '/' + plan_.search_id(job.seed) + ".checkpoint"};
+  options.earlier_checkpoints = {state_path(job.states, plan_.search_id(job.seed))};
   if (job.keep != Job::Keep::none) options.final_checkpoint = options.earlier_checkpoints.front();
   options.final_checkpoint_if_it_pays = job.keep == Job::Keep::cheap;
   if (!old_checkpoints_)

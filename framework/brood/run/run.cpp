@@ -51,21 +51,22 @@ class Driver {
 
   Outcome run() {
     std::optional<Checkpoint> saved = files_.restore();
-    outcome_.resumed = saved.has_value();
+    const bool resumed = saved.has_value();
     bool alive = attempt([&] {
       trial_.emplace(plan_, seed_, options_, threads_.cpu_clock());
       if (saved) trial_->restore(*std::exchange(saved, {}));
       save_at_ = trial_->seconds() + options_.checkpoint_seconds;
     });
     if (alive && files_.has_superseded()) alive = save();
-    for (bool has_state = outcome_.resumed; alive && !trial_->over(); has_state = true) {
+    for (bool has_state = resumed; alive && !trial_->over(); has_state = true) {
       const bool stops = has_state && stop_requested();
       if (has_state && (stops || checkpoint_due_)) alive = save();
-      if (alive && stops) return {.interrupted = true, .resumed = outcome_.resumed};
+      if (alive && stops) return {.interrupted = true, .resumed = resumed};
       alive = alive && attempt([&] { step(has_state); });
     }
     if (alive && !options_.final_checkpoint.empty()) alive = save_final_state();
-    if (alive) attempt([&] { outcome_ = with_resumed(trial_->finish()); });
+    if (alive) attempt([&] { outcome_ = trial_->finish(); });
+    outcome_.resumed = resumed;
     files_.finish(outcome_.record);
     return std::move(outcome_);
   }
@@ -89,10 +90,6 @@ class Driver {
     }
   }
 
-  Outcome with_resumed(Outcome outcome) const {
-    outcome.resumed = outcome_.resumed;
-    return outcome;
-  }
   bool stop_requested() const { return options_.stop != nullptr && options_.stop->load(); }
 
   void step(bool has_state) {

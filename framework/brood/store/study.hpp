@@ -63,5 +63,10 @@ inline std::filesystem::path checkpoint_path(const std::filesystem::path& folder
                                              const std::string& trial) {
   return checkpoint_folder(folder) / (trial + ".checkpoint");
 }
+/// The state of a search in the folder of kept states, from which a larger budget continues.
+inline std::filesystem::path state_path(const std::filesystem::path& states,
+                                        const std::string& search) {
+  return states / (search + ".checkpoint");
+}
 
 }  // namespace brood

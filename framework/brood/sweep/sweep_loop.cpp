@@ -149,7 +149,7 @@ void SweepLoop::keep_abandoned_checkpoints() {
       const std::string search = read_checkpoint_header(path).search;
       if (search.empty() || !std::ranges::all_of(search, ::isxdigit)) continue;
       fs::create_directories(state_folder(options_.out), ignored);
-      fs::rename(path, state_folder(options_.out) / (search + ".checkpoint"), ignored);
+      fs::rename(path, state_path(state_folder(options_.out), search), ignored);
     } catch (const InputError&) {
       continue;  // It is not a checkpoint, so it is not ours to move.
     }
