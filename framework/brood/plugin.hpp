@@ -12,6 +12,7 @@
 #include "brood/sdk/defaults.hpp"
 #include "brood/sdk/entry_point.hpp"
 #include "brood/sdk/noise.hpp"
+#include "brood/sdk/probing.hpp"
 #include "brood/sdk/registry.hpp"
 #include "brood/sdk/requirements.hpp"
 #include "brood/sdk/sampling.hpp"

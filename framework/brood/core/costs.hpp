@@ -21,5 +21,7 @@ constexpr std::size_t breeding(std::size_t genes) { return 8000 + 16 * genes; }
 inline constexpr std::size_t normal_draw = 32;
 /// Reading a gene that is often in another core's cache.
 inline constexpr std::size_t shared_read = 24;
+/// Reading a float that is in no cache.
+inline constexpr std::size_t memory_read = 64;
 
 }  // namespace brood::costs

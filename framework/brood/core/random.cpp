@@ -184,6 +184,20 @@ HWY_FLATTEN void draw_values(Random::Lanes& kept, const Draw& draw, std::span<fl
   }
 }
 
+/// One draw has the signs of 32 lines.
+void draw_signs(Random::Lanes& kept, std::span<float> values, float size) {
+  const Bits magnitude = bits_of(splat(size));
+  for (std::size_t lane = 0; lane < line_floats; lane += lanes) {
+    Xoshiro source(kept, lane);
+    for (std::size_t first = 0; first < values.size(); first += 32 * line_floats) {
+      Bits signs = source.next<1>()[0];
+      const std::size_t end = std::min(values.size(), first + 32 * line_floats);
+      for (std::size_t at = first + lane; at < end; at += line_floats, signs = signs + signs)
+        store_some(float_of(magnitude ^ (signs & splat_bits(0x80000000))), &values[at], end - at);
+    }
+  }
+}
+
 /// The blocks from `counter` on, in loops that compilers turn into vectors.
 HWY_FLATTEN void philox_blocks(std::array<std::uint32_t, 4> counter,
                                std::array<std::uint32_t, 2> key, std::uint32_t* to) {
@@ -222,6 +236,7 @@ namespace brood {
 
 HWY_EXPORT(add_to_all);
 HWY_EXPORT(draw_values);
+HWY_EXPORT(draw_signs);
 HWY_EXPORT(philox_blocks);
 HWY_EXPORT(blend_values);
 
@@ -279,6 +294,10 @@ void Random::fill_bits(std::span<std::uint32_t> values) {
 
 void Random::fill_uniform(std::span<float> values, float low, float high) {
   draw(lanes(), {Noise::uniform, (high - low) / 2, false, 1, (high + low) / 2}, values);
+}
+
+void Random::fill_signs(std::span<float> values, float size) {
+  HWY_DYNAMIC_DISPATCH(draw_signs)(lanes(), values, size);
 }
 
 void Random::fill_normal(std::span<float> values, float sigma) {

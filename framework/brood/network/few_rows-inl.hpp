@@ -7,7 +7,7 @@
 #define BROOD_NETWORK_FEW_ROWS_INL
 #endif
 
-#include "brood/network/activation-inl.hpp"
+#include "brood/core/activation-inl.hpp"
 #include "brood/network/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -6,9 +6,9 @@
 #define BROOD_NETWORK_FORWARD_INL
 #endif
 
+#include "brood/core/multiply-inl.hpp"
 #include "brood/network/few_rows-inl.hpp"
 #include "brood/network/forward.hpp"
-#include "brood/network/multiply-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {

@@ -39,29 +39,14 @@ float sum_losses(const Layout& layout, const LossRequest& network, const Tiles& 
   const std::size_t rows = std::min(std::size(losses), tiles.rows() - first_row);
   if (!network.cases.empty()) std::copy_n(losses, rows, &network.cases[first_row]);
   Slots slots;
-  for (std::size_t line = 0; line < rows; line += line_floats) {
-    BROOD_UNROLL
-    for (std::size_t v = 0; v < line_vectors; ++v)
-      if (const std::size_t at = line + v * lanes; at < rows)
-        slots.part[v] = slots.part[v] + load_some(losses + at, rows - at);
-  }
+  add_to_slots(losses, rows, slots);
   return slots.total();
 }
 
 void answer_tile(const Layout& layout, const float* genes, const Tiles::Tile& tile,
                  TileAnswers& answers) {
-  const Layer& last = layout.layers.back();
   answers.outputs = run_tile(layout, genes, tile, layer_scratch(layout), answers.losses);
-  for (std::size_t at = 0; at < tile.rows; at += lanes) {
-    Vec top = load(answers.outputs + at);
-    Vec best = splat(0);
-    for (std::size_t k = 1; k < last.neurons; ++k) {
-      const Vec z = load(answers.outputs + k * tile.width + at);
-      best = hn::IfThenElse(z > top, splat(static_cast<float>(k)), best);
-      top = at_least(top, z);
-    }
-    store(best, answers.classes + at);
-  }
+  largest_outputs(layout, answers.outputs, tile, answers.classes);
 }
 
 void run_layer(const Layer& layer, const float* genes, const float* in, float* out,

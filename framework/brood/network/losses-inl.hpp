@@ -62,6 +62,30 @@ HWY_INLINE void row_losses(const Layout& layout, const float* outputs, const Til
   }
 }
 
+/// For each row, the first of its largest outputs. Writes whole vectors.
+HWY_INLINE void largest_outputs(const Layout& layout, const float* outputs, const Tiles::Tile& tile,
+                                float* classes) {
+  for (std::size_t at = 0; at < tile.rows; at += lanes) {
+    Vec top = load(outputs + at);
+    Vec best = splat(0);
+    for (std::size_t k = 1; k < layout.outputs(); ++k) {
+      const Vec z = load(outputs + k * tile.width + at);
+      best = hn::IfThenElse(z > top, splat(static_cast<float>(k)), best);
+      top = at_least(top, z);
+    }
+    store(best, classes + at);
+  }
+}
+
+HWY_INLINE void add_to_slots(const float* losses, std::size_t rows, Slots& slots) {
+  for (std::size_t line = 0; line < rows; line += line_floats) {
+    BROOD_UNROLL
+    for (std::size_t v = 0; v < line_vectors; ++v)
+      if (const std::size_t at = line + v * lanes; at < rows)
+        slots.part[v] = slots.part[v] + load_some(losses + at, rows - at);
+  }
+}
+
 }  // namespace brood::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

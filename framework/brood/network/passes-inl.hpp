@@ -8,9 +8,9 @@
 
 #include <optional>
 
-#include "brood/network/activation-inl.hpp"
+#include "brood/core/activation-inl.hpp"
+#include "brood/core/multiply-inl.hpp"
 #include "brood/network/backprop.hpp"
-#include "brood/network/multiply-inl.hpp"
 #include "brood/network/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

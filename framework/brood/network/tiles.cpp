@@ -11,10 +11,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 
-/// Writes the tile's rows of a row-major table with `size` columns, column by column.
-void transpose_rows(const float* table, std::size_t size, std::span<const Index> chosen,
-                    const Tiles::Tile& tile, float* to) {
-  for (std::size_t lane = 0; lane < tile.width; lane += lanes) {
+/// Writes one line of the tile's rows, from `first_lane` on, column by column. `table` is
+/// row-major, with `size` columns.
+void transpose_line(const float* table, std::size_t size, std::span<const Index> chosen,
+                    const Tiles::Tile& tile, std::size_t first_lane, float* to) {
+  for (std::size_t lane = first_lane; lane < first_lane + line_floats; lane += lanes) {
     const auto row = [&, first = tile.first_row + lane](std::size_t n) {
       return table + (chosen.empty() ? first + n : chosen[first + n]) * size;
     };
@@ -28,19 +29,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace brood {
 
-HWY_EXPORT(transpose_rows);
+HWY_EXPORT(transpose_line);
 
 void Tiles::assign(std::span<const float> inputs, std::span<const float> targets,
-                   std::span<const Index> chosen) {
+                   std::span<const Index> chosen, Workers workers) {
   rows_ = chosen.empty() ? inputs.size() / inputs_ : chosen.size();
   values_.resize(round_up_to_line(rows_) * columns());
-  for (std::size_t index = 0; index < size(); ++index) {
-    const Tile tile = (*this)[index];
-    float* to = &values_[tile.first_row * columns()];
-    HWY_DYNAMIC_DISPATCH(transpose_rows)(inputs.data(), inputs_, chosen, tile, to);
-    HWY_DYNAMIC_DISPATCH(transpose_rows)
-    (targets.data(), targets_, chosen, tile, to + inputs_ * tile.width);
-  }
+  workers.for_each(round_up_to_line(rows_) / line_floats,
+                   costs::memory_read * line_floats * columns(), [&](std::size_t line) {
+                     const Tile tile = (*this)[line * line_floats / tile_rows];
+                     const std::size_t lane = line * line_floats % tile_rows;
+                     float* to = &values_[tile.first_row * columns()];
+                     HWY_DYNAMIC_DISPATCH(transpose_line)
+                     (inputs.data(), inputs_, chosen, tile, lane, to);
+                     HWY_DYNAMIC_DISPATCH(transpose_line)
+                     (targets.data(), targets_, chosen, tile, lane, to + inputs_ * tile.width);
+                   });
 }
 
 }  // namespace brood

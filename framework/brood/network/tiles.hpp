@@ -5,6 +5,7 @@
 #include <span>
 
 #include "brood/core/genes.hpp"
+#include "brood/core/workers.hpp"
 
 namespace brood {
 
@@ -26,7 +27,7 @@ class Tiles {
 
   /// Takes all rows of two row-major arrays, or those in `chosen` if it is not empty.
   void assign(std::span<const float> inputs, std::span<const float> targets,
-              std::span<const Index> chosen = {});
+              std::span<const Index> chosen = {}, Workers workers = {});
 
   std::size_t rows() const { return rows_; }
   std::size_t inputs() const { return inputs_; }

@@ -8,6 +8,7 @@
 #include "brood/core/error.hpp"
 #include "brood/plugins/probe.hpp"
 #include "brood/plugins/thread_check.hpp"
+#include "brood/sdk/registry.hpp"
 
 namespace brood {
 namespace {
@@ -195,6 +196,8 @@ struct MutationProbe final : OperatorProbe<Mutation> {
 
   void before(const Generation& generation, std::span<float> state, Random& random) const override {
     OperatorProbe::before(generation, state, random);
+    if (const Needs needs = this->needs(facts_of(generation)); needs.family > 0)
+      return examine_families(generation, needs);
     examine_children(generation, [&](const Parents& parents, Genes child, Random& key) {
       std::ranges::copy(parents[0], child.begin());
       inner_->mutate(parents, child, key);
@@ -202,6 +205,40 @@ struct MutationProbe final : OperatorProbe<Mutation> {
   }
   void mutate(const Parents& parents, Genes child, Random& random) const override {
     observe(parents.generation, [&] { inner_->mutate(parents, child, random); });
+  }
+  void perturb(const Generation& generation, const Family& family, Random& random) const override {
+    if (generation.number == 0) return inner_->perturb(generation, family, random);
+    observe(generation, [&] { inner_->perturb(generation, family, random); });
+  }
+
+ private:
+  static Facts facts_of(const Generation& generation) {
+    return facts_for_operators(
+        generation.evaluator.facts(),
+        {.population = generation.population.size(), .batch = generation.evaluator.batch_size()});
+  }
+
+  /// The output of a call is the noise of each member.
+  void examine_families(const Generation& generation, const Needs& needs) const {
+    examine(generation, [&](std::size_t child) {
+      LowRankChildren children;
+      children.resize(generation.layout, generation.children, needs.family, needs.rank);
+      const Family family = children.family(child / needs.family);
+      const std::size_t layers = generation.layout.layers.size();
+      std::ranges::fill(family.all_neurons(0, family.size()), std::bit_cast<float>(blank));
+      for (std::size_t i = 0; i < layers * needs.rank; ++i)
+        std::ranges::fill(family.inputs(i % layers, i / layers), std::bit_cast<float>(blank));
+      Random random = generation.random(family.index());
+      inner_->perturb(generation, family, random);
+      Floats noise(generation.layout.size());
+      children.add_noise(child, noise);
+      if (watch_.rule == Rule::valid_output) {
+        if (const auto gap = std::ranges::find_if(noise, is_blank<float>); gap != noise.end())
+          throw Failure(fmt::format("a factor of gene {} is never written", gap - noise.begin()));
+        require_finite(noise);
+      }
+      return bytes_of<float>(noise);
+    });
   }
 };
 

@@ -11,6 +11,7 @@
 #include "brood/core/json.hpp"
 #include "brood/core/vectors.hpp"
 #include "brood/network/forward.hpp"
+#include "brood/network/low_rank_forward.hpp"
 #include "brood/network/side_by_side.hpp"
 #include "brood/problems/packed_descent.hpp"
 #include "brood/problems/tally.hpp"
@@ -134,7 +135,7 @@ class RowTask final : public Task {
       const std::size_t first = i * rows / size;
       chosen_[i] = (start + first + random.below((i + 1) * rows / size - first)) % rows;
     }
-    minibatch_.assign(data_.train.inputs, data_.train.targets, chosen_);
+    minibatch_.assign(data_.train.inputs, data_.train.targets, chosen_, workers);
   }
 
   void losses(std::span<LossRequest> requests) const override {
@@ -153,6 +154,20 @@ class RowTask final : public Task {
     return data_.objective == Objective::loss &&
            (side_by_side_pays(layout(), chosen_.size(), count) ||
             sharing_rows_pays(batch(), count, workers));
+  }
+
+  double low_rank_work(const LowRankChildren& children) const override {
+    return brood::low_rank_work(children, chosen_.size());
+  }
+
+  void low_rank_losses(const LowRankChildren& children, std::span<double> losses,
+                       std::span<float> cases) const override {
+    if (data_.objective == Objective::loss)
+      brood::low_rank_losses(children, batch(), losses, cases, workers);
+    else
+      low_rank_objectives(children, batch(), data_.objective, data_.tolerance, losses, cases,
+                          workers);
+    for (double& loss : losses) loss = finite_or_nan(static_cast<float>(loss));
   }
 
   double gradient(ConstGenes genes, Genes gradient) const override {

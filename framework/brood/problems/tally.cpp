@@ -6,7 +6,7 @@
 #include <limits>
 #include <map>
 
-#include "brood/network/forward.hpp"
+#include "brood/network/low_rank_forward.hpp"
 #include "brood/sdk/scratch.hpp"
 
 namespace brood {
@@ -36,27 +36,26 @@ void add_class_measures(std::span<const ClassCount> counts, Tally& tally) {
   tally.f1 /= std::max(scored, 1);
 }
 
-/// What a network makes of each row of a tile.
-struct Verdicts {
-  TileAnswers answers;
-  /// Without softmax: the absolute errors' sum, and how many rows have all within the tolerance.
-  float errors[Tiles::tile_rows];
-  std::size_t within_tolerance;
+/// Without softmax, for each row of a tile.
+struct Errors {
+  float sums[Tiles::tile_rows];  ///< Of the absolute errors.
+  std::size_t within_tolerance;  ///< How many rows have all of theirs within it.
 };
 
-void measure_errors(const Tiles::Tile& tile, std::size_t outputs, float tolerance, Verdicts& to) {
+void measure_errors(const Tiles::Tile& tile, const float* outputs, std::size_t count,
+                    float tolerance, Errors& to) {
   std::size_t within_tolerance = 0;
   for (std::size_t first = 0; first < tile.rows; first += line_floats) {
     // Whole lines, in loops that compilers turn into vectors.
     std::array<float, line_floats> errors{};
     std::array<int, line_floats> misses{};
-    for (std::size_t at = first; at < outputs * tile.width; at += tile.width)
+    for (std::size_t at = first; at < count * tile.width; at += tile.width)
       for (std::size_t i = 0; i < line_floats; ++i) {
-        const float distance = std::abs(to.answers.outputs[at + i] - tile.targets[at + i]);
+        const float distance = std::abs(outputs[at + i] - tile.targets[at + i]);
         errors[i] += distance;
         misses[i] += distance < tolerance ? 0 : 1;
       }
-    std::ranges::copy(errors, to.errors + first);
+    std::ranges::copy(errors, to.sums + first);
     if (tolerance > 0)
       within_tolerance +=
           std::count(misses.begin(), misses.begin() + std::min(line_floats, tile.rows - first), 0);
@@ -64,55 +63,91 @@ void measure_errors(const Tiles::Tile& tile, std::size_t outputs, float toleranc
   to.within_tolerance = within_tolerance;
 }
 
-void count_classes(const Tiles::Tile& tile, std::span<ClassCount> counts, Verdicts& verdicts) {
-  for (std::size_t row = 0; row < tile.rows; ++row) {
-    const auto actual = static_cast<int>(tile.targets[row]);
-    const auto predicted = static_cast<int>(verdicts.answers.classes[row]);
-    ++counts[actual].actual;
-    ++counts[predicted].predicted;
-    counts[actual].right += actual == predicted ? 1 : 0;
-    verdicts.errors[row] = static_cast<float>(actual != predicted);
+/// One network's tally, tile by tile.
+struct RunningTally {
+  std::span<ClassCount> counts;  ///< One for each class, at 0; none without softmax.
+  std::span<float> cases;
+  Tally sums{};
+
+  /// `errors` must have been measured unless there are classes.
+  void add(const Tiles::Tile& tile, const TileAnswers& answers, Errors& errors) {
+    if (counts.empty()) sums.accuracy += static_cast<double>(errors.within_tolerance);
+    for (std::size_t row = 0; !counts.empty() && row < tile.rows; ++row) {
+      const auto actual = static_cast<int>(tile.targets[row]);
+      const auto predicted = static_cast<int>(answers.classes[row]);
+      ++counts[actual].actual;
+      ++counts[predicted].predicted;
+      counts[actual].right += actual == predicted ? 1 : 0;
+      errors.sums[row] = static_cast<float>(actual != predicted);
+    }
+    double loss = sums.loss;
+    double absolute_error = sums.absolute_error;
+    for (std::size_t row = 0; row < tile.rows; ++row)
+      loss += answers.losses[row], absolute_error += errors.sums[row];
+    sums.loss = loss, sums.absolute_error = absolute_error;
+    if (!cases.empty()) std::copy_n(errors.sums, tile.rows, &cases[tile.first_row]);
   }
+
+  Tally finish(std::size_t rows) {
+    if (!counts.empty()) add_class_measures(counts, sums);
+    for (double* sum : {&sums.loss, &sums.accuracy, &sums.absolute_error})
+      *sum /= static_cast<double>(rows);
+    return sums;
+  }
+};
+
+/// Cleared counts for this many networks.
+std::span<ClassCount> class_counts(const Layout& layout, std::size_t networks) {
+  const bool has_classes = layout.layers.back().activation == Activation::softmax;
+  const auto counts = scratch<Tally, ClassCount>(has_classes ? networks * layout.outputs() : 0);
+  std::ranges::fill(counts, ClassCount{});
+  return counts;
 }
 
 }  // namespace
 
 Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float tolerance,
             std::span<float> cases, Workers workers) {
-  const bool classes = layout.layers.back().activation == Activation::softmax;
-  const auto counts = scratch<Tally, ClassCount>(layout.outputs());
-  std::ranges::fill(counts, ClassCount{});
+  RunningTally running{class_counts(layout, 1), cases};
   workers = helpers_for_pass(layout, tiles, workers);
   // Threads share the passes of a round; the sums stay in the order of the rows.
+  struct Verdicts {
+    TileAnswers answers;
+    Errors errors;
+  };
   const auto round = scratch<Tally, Verdicts>(workers.threads == 1 ? 1 : 64 * workers.threads);
-
-  double loss = 0;
-  double absolute_error = 0;
-  std::size_t within_tolerance = 0;
   for (std::size_t first = 0; first < tiles.size(); first += round.size()) {
     const std::size_t count = std::min(round.size(), tiles.size() - first);
     workers.for_each(count, Tiles::tile_rows * layout.size(), [&](std::size_t i) {
-      answer(layout, genes, tiles[first + i], round[i].answers);
-      if (!classes) measure_errors(tiles[first + i], layout.outputs(), tolerance, round[i]);
+      auto& [answers, errors] = round[i];
+      answer(layout, genes, tiles[first + i], answers);
+      if (running.counts.empty())
+        measure_errors(tiles[first + i], answers.outputs, layout.outputs(), tolerance, errors);
     });
-    for (std::size_t i = 0; i < count; ++i) {
-      const Tiles::Tile tile = tiles[first + i];
-      Verdicts& verdicts = round[i];
-      if (classes)
-        count_classes(tile, counts, verdicts);
-      else
-        within_tolerance += verdicts.within_tolerance;
-      for (std::size_t row = 0; row < tile.rows; ++row)
-        loss += verdicts.answers.losses[row], absolute_error += verdicts.errors[row];
-      if (!cases.empty()) std::copy_n(verdicts.errors, tile.rows, &cases[tile.first_row]);
-    }
+    for (std::size_t i = 0; i < count; ++i)
+      running.add(tiles[first + i], round[i].answers, round[i].errors);
   }
-  Tally result{.loss = loss, .absolute_error = absolute_error};
-  result.accuracy = static_cast<double>(within_tolerance);
-  if (classes) add_class_measures(counts, result);
-  for (double* sum : {&result.loss, &result.accuracy, &result.absolute_error})
-    *sum /= static_cast<double>(tiles.rows());
-  return result;
+  return running.finish(tiles.rows());
+}
+
+void low_rank_objectives(const LowRankChildren& children, const Tiles& tiles, Objective objective,
+                         float tolerance, std::span<double> losses, std::span<float> cases,
+                         Workers workers) {
+  const Layout& layout = children.layout();
+  const std::span<ClassCount> counts = class_counts(layout, losses.size());
+  const std::size_t classes = counts.size() / losses.size();
+  const std::size_t rows = cases.empty() ? 0 : tiles.rows();
+  const auto running = scratch<Tally, RunningTally>(losses.size());
+  for (std::size_t i = 0; i < losses.size(); ++i)
+    running[i] = {counts.subspan(i * classes, classes), cases.subspan(i * rows, rows)};
+  const auto add = [&](std::size_t child, const Tiles::Tile& tile, const TileAnswers& answers) {
+    Errors errors;
+    if (classes == 0) measure_errors(tile, answers.outputs, layout.outputs(), tolerance, errors);
+    running[child].add(tile, answers, errors);
+  };
+  low_rank_answers(children, losses.size(), tiles, add, workers);
+  for (std::size_t i = 0; i < losses.size(); ++i)
+    losses[i] = running[i].finish(tiles.rows()).as_loss(objective);
 }
 
 std::optional<double> guessing_accuracy(const Dataset& data, const Rows& rows) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "brood/core/dataset.hpp"
+#include "brood/core/low_rank.hpp"
 #include "brood/core/workers.hpp"
 #include "brood/network/tiles.hpp"
 
@@ -34,5 +35,10 @@ Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float to
 std::optional<double> guessing_accuracy(const Dataset& data, const Rows& rows);
 
 const std::string& name_of(Objective objective);
+
+/// Tally::as_loss for the first losses.size() children, and their cases unless those are empty.
+void low_rank_objectives(const LowRankChildren& children, const Tiles& tiles, Objective objective,
+                         float tolerance, std::span<double> losses, std::span<float> cases,
+                         Workers workers);
 
 }  // namespace brood

@@ -11,6 +11,7 @@
 #include "brood/core/budget_counter.hpp"
 #include "brood/core/descent.hpp"
 #include "brood/core/loss_request.hpp"
+#include "brood/core/low_rank.hpp"
 #include "brood/core/workers.hpp"
 #include "brood/sdk/problem.hpp"
 
@@ -83,6 +84,13 @@ class Task {
   }
   /// Whether losses() of this many is quicker than as many calls of loss().
   virtual bool gains_from_group(std::size_t /*count*/) const { return false; }
+
+  /// The work of low_rank_losses() on the batch, as a share of that of writing the children out and
+  /// calling losses(). It is at least 1 where that way is closed.
+  virtual double low_rank_work(const LowRankChildren& /*children*/) const { return 1; }
+  /// The losses of the first losses.size() children, and their cases unless those are empty.
+  virtual void low_rank_losses(const LowRankChildren& /*children*/, std::span<double> /*losses*/,
+                               std::span<float> /*cases*/) const {}
 
   // These throw Unsuited unless a task overrides them.
   virtual double gradient(ConstGenes genes, Genes gradient) const;

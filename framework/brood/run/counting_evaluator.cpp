@@ -78,9 +78,24 @@ bool CountingEvaluator::keeps_best() const {
 void CountingEvaluator::evaluate(const Candidates& candidates, WriteCandidates write,
                                  Scores& scores) {
   const std::size_t cost = admit(candidates, scores);
-  backend_.evaluate(write, cost, scores, keeps_best() ? &best_ : nullptr);
+  BestCandidate* best = keeps_best() ? &best_ : nullptr;
+  const LowRankChildren* children = candidates.low_rank;
+  require(children == nullptr ||
+              (children->size() == candidates.count && children->base.size() == facts_.weights &&
+               (children->direction.empty() || (children->direction.size() == facts_.weights &&
+                                                children->reaches.size() >= candidates.count))),
+          "low-rank children need a whole base, and must be as many as the candidates");
+  const double share =
+      children == nullptr || children->size() == 0 ? 1 : task_.low_rank_work(*children);
+  if (share < 1)
+    backend_.evaluate(*children, scores, best);
+  else
+    backend_.evaluate(write, cost, scores, best);
+  work_share_ = std::min(work_share_, share);
   budget_.charge(scores.scored() * batch_.size);
 }
+
+double CountingEvaluator::take_work_share() { return std::exchange(work_share_, 1); }
 
 void CountingEvaluator::write_out(const Candidates& candidates, WriteCandidates write,
                                   Matrix& genomes, Scores& scores) {

@@ -20,6 +20,8 @@ class CountingEvaluator final : public Evaluator {
   const BudgetCounter& budget() const { return budget_; }
   /// Kept where the training data is fixed and also chooses the model; otherwise never found().
   const BestCandidate& best_candidate() const { return best_; }
+  /// The work that an evaluation has taken since the last call, as a share of a forward pass.
+  double take_work_share();
   /// Until it is called again with none, initialise_member() gives these genomes, and then points
   /// near the first.
   void start_from(std::span<const std::vector<float>> genomes) { start_ = genomes; }
@@ -36,6 +38,7 @@ class CountingEvaluator final : public Evaluator {
   const Facts& facts() const override { return facts_; }
   const Layout& layout() const override { return task_.layout(); }
   void initialise_member(Genes genes, Random& random, std::size_t member) const override;
+  std::size_t saved_members() const override { return start_.size(); }
   void draw_batch(std::size_t size, std::uint64_t number) override;
   std::size_t batch_size() const override { return batch_.size; }
   void evaluate(const Candidates& candidates, WriteCandidates write, Scores& scores) override;
@@ -52,9 +55,9 @@ class CountingEvaluator final : public Evaluator {
   void for_each_group(std::size_t count, std::size_t cost, RangeWork work) const override {
     backend_.for_each_group(count, cost, work);
   }
+  Workers workers() const override { return task_.workers; }
 
  private:
-  Workers workers() const override { return task_.workers; }
   /// Draws the batch, sizes the scores, and returns the cost of one candidate.
   std::size_t admit(const Candidates& candidates, Scores& scores);
   bool keeps_best() const;
@@ -68,6 +71,7 @@ class CountingEvaluator final : public Evaluator {
   CpuBackend backend_;
   Batch batch_;
   BestCandidate best_;
+  double work_share_ = 1;
   std::span<const std::vector<float>> start_;
 };
 

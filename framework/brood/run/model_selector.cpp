@@ -30,9 +30,11 @@ ModelSelector::ModelSelector(const Task& task, const Facts& facts, const Budget&
 
 void ModelSelector::start_from(ConstGenes model) { consider(model, 0, true); }
 
-void ModelSelector::observe(Trainer& trainer, double evaluations,
+void ModelSelector::observe(Trainer& trainer, double evaluations, double work_share,
                             FunctionRef<double()> cpu_seconds) {
   examined_ = false;
+  least_gap_ =
+      work_share < 1 ? std::max(1.0, 10 * cost_of(choosing_split_, episodes_) / work_share) : 1;
   const bool is_free = needs_no_scoring(trainer);
   if (is_free) take_best_candidate(evaluations);
   if (evaluations >= next_mark_) {
@@ -40,7 +42,7 @@ void ModelSelector::observe(Trainer& trainer, double evaluations,
     if (is_free ? best_candidate_.found() : is_first || can_afford(evaluations))
       examine(trainer, evaluations, cpu_seconds());
   } else if (!is_free && criterion_ && criterion_->split == Split::train && solved_at_ < 0 &&
-             evaluations >= last_look_ + 2 && can_afford(evaluations)) {
+             evaluations >= last_look_ + 2 / work_share && can_afford(evaluations)) {
     // A look costs an evaluation, so tiny minibatch generations get one only now and then.
     consider(trainer.model(), evaluations, false);
   }
@@ -87,7 +89,8 @@ void ModelSelector::examine(Trainer& trainer, double evaluations, double cpu_sec
     consider(model, evaluations, true);
     if (!std::ranges::equal(model, best_candidate_.genes)) take_best_candidate(evaluations);
   }
-  while (next_mark_ <= evaluations) next_mark_ = std::max(next_mark_ * 1.03, next_mark_ + 1);
+  while (next_mark_ <= evaluations)
+    next_mark_ = std::max(next_mark_ * 1.03, next_mark_ + least_gap_);
   curve_.add(evaluations, cpu_seconds, best_loss(), trainer.diagnostics(), best_score_.metrics);
   examined_ = true;
 }

@@ -16,10 +16,11 @@ namespace brood {
 /// is counted apart from the budget, since no trainer learns from it.
 ///
 /// The trainer's model is scored after the first iteration to pass each of a series of marks, 3%
-/// and at least one evaluation apart, and at the end. A criterion on the training data is tested
-/// between marks too. Both wait while they would cost more than Budget::model_selection_cost
-/// allows. Nothing here depends on the budget's limits, so a run that is stopped early equals a
-/// shorter run.
+/// and at least one evaluation apart, and at the end. Where low-rank children make evaluations
+/// cheap, marks lie so far apart that a look takes at most a tenth of the work. A criterion on the
+/// training data is tested between marks too. Both wait while they would cost more than
+/// Budget::model_selection_cost allows. Nothing here depends on the budget's limits, so a run that
+/// is stopped early equals a shorter run.
 class ModelSelector {
  public:
   ModelSelector(const Task& task, const Facts& facts, const Budget& budget,
@@ -27,8 +28,10 @@ class ModelSelector {
 
   /// Makes a saved model the one to beat.
   void start_from(ConstGenes model);
-  /// After each iteration. Throws Failure if the model has diverged.
-  void observe(Trainer& trainer, double evaluations, FunctionRef<double()> cpu_seconds);
+  /// After each iteration, in which an evaluation took `work_share` of the work of a forward pass.
+  /// Throws Failure if the model has diverged.
+  void observe(Trainer& trainer, double evaluations, double work_share,
+               FunctionRef<double()> cpu_seconds);
   /// After the last observe(). Throws Failure if no model ever had a score.
   void conclude(Trainer& trainer, double evaluations, double cpu_seconds);
 
@@ -85,6 +88,7 @@ class ModelSelector {
   Split choosing_split_;
   std::optional<Task::Criterion> criterion_;
 
+  double least_gap_ = 1;  ///< Between marks, in this iteration.
   double next_mark_ = 0;
   double last_look_ = 0;
   double solved_at_ = -1;

@@ -111,6 +111,25 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
   return limits;
 }
 
+/// Of a GA whose children are not written out; 0 for any other trainer.
+double floats_without_children(const Plan& plan, const Layout& layout) {
+  std::array<Needs, 3> needs;
+  const Facts facts = facts_for_operators(plan.facts, plan.profile);
+  for (std::size_t i = 0; const Kind kind : {Kind::crossover, Kind::mutation, Kind::elitism}) {
+    const auto* spec = std::get_if<Spec>(plan.trainer.find(name_of(kind)));
+    if (spec == nullptr) return 0;
+    needs[i++] =
+        static_cast<const Operator&>(*plan.registry->make(kind, *spec, facts)).needs(facts);
+  }
+  const auto& [crossover, mutation, elitism] = needs;
+  if (!children_share_base(crossover, mutation, facts)) return 0;
+  const std::size_t written =
+      2 * std::min(elitism.contenders, facts.population) + 2 * largest_group;
+  return static_cast<double>(written * layout.size()) +
+         2 * LowRankChildren::floats(layout, std::max(facts.population, elitism.children),
+                                     mutation.family, mutation.rank);
+}
+
 void check_memory(const Plan& plan) {
   const double memory = usable_memory();
   if (plan.estimated_bytes() > memory)
@@ -321,6 +340,7 @@ Plan Planner::plan(const Json& request) {
   plan.profile = under("trainer", [&] {
     return registry_.make<Trainer>(trainer, plan.facts, &plan.trainer)->profile(plan.facts);
   });
+  if (plan.profile.floats == 0) plan.profile.floats = floats_without_children(plan, layout);
   check_memory(plan);
   plan.config["budget"] = plan_budget(plan, section(preset, "budget"), section(request, "budget"));
 

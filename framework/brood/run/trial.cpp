@@ -102,7 +102,8 @@ void Trial::end_iteration() {
   if (spent == spent_before_ && session_.iteration > 0 && plan_.budget.iterations() == 0)
     throw Failure(trainer_->title + ": a step spent no evaluations, so the run would never end");
   largest_iteration_ = std::max(largest_iteration_, spent - spent_before_);
-  selector_.observe(*trainer_, spent, [this] { return cpu_.seconds(); });
+  selector_.observe(*trainer_, spent, evaluator_.take_work_share(),
+                    [this] { return cpu_.seconds(); });
   decide_whether_over();
   if (!over_) show_progress();
 }

@@ -8,6 +8,7 @@
 
 #include "brood/core/function_ref.hpp"
 #include "brood/core/genes.hpp"
+#include "brood/core/low_rank.hpp"
 
 // What an optimizer asks to have scored, and what it is told.
 
@@ -29,6 +30,9 @@ struct Candidates {
   std::size_t cost = 0;
   /// The mean number of fitness calls that writing one makes itself.
   double extra_calls = 0;
+  /// Optional: the same candidates, as changes of one base. A back end that can score them in that
+  /// form, and finds it quicker, does not write them.
+  const LowRankChildren* low_rank = nullptr;
 };
 
 /// write(first, group) writes the candidates from `first` on, and points `group` at their genes.
@@ -61,6 +65,8 @@ class Scores {
   /// The loss on each row or episode, if Candidates::cases asked for it.
   std::span<const float> cases(std::size_t i) const { return row(cases_, i, case_count_); }
   std::span<float> cases(std::size_t i) { return row(cases_, i, case_count_); }
+  /// Those of all candidates, one after another.
+  std::span<float> cases() { return cases_; }
 
  private:
   template <class T>

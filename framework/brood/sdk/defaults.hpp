@@ -28,7 +28,9 @@ struct Defaults {
   float gene_noise = 0;
   /// The same as a change of one neuron's sum, to which each of its weights adds a share.
   float neuron_noise = 0;
-  float rank_gap = 0;  ///< See the mutation `probing`.
+  float rank_gap = 0;      ///< See ProbedSize.
+  bool low_rank = false;   ///< Whether noise of low rank is the better choice.
+  std::size_t family = 4;  ///< With it, the children that share their input factors.
 
   // The GA's; see EvolutionSettings.
   std::size_t population = 0;

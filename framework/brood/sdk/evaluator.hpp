@@ -30,6 +30,8 @@ class Evaluator {
   /// While a run starts from a saved model, member 0 is that model, and the others are its saved
   /// population or lie near it.
   virtual void initialise_member(Genes genes, Random& random, std::size_t member) const = 0;
+  /// How many members initialise_member() now takes from a saved run.
+  virtual std::size_t saved_members() const { return 0; }
   void initialise(Genes genes, Random& random) const { initialise_member(genes, random, 0); }
 
   /// Makes `size` rows or episodes (0: all rows, or the usual episodes) the batch of all later
@@ -85,8 +87,6 @@ class Evaluator {
   virtual void for_each_group(std::size_t count, std::size_t cost, RangeWork work) const = 0;
   /// The `cost` of a loss() call.
   std::size_t loss_cost() const { return layout().size() * batch_size() * facts().steps; }
-
- protected:
   virtual Workers workers() const = 0;
 };
 

@@ -31,7 +31,21 @@ struct Needs {
   bool mean_of_parents = false;  ///< Generation::mean_of_parents.
   /// Crossover: every child is just that mean, so the engine may write it without a call.
   bool child_is_mean = false;
+  bool child_is_parent = false;  ///< Crossover: every child is just a copy of its first parent.
+  /// A mutation that has `perturb`: the children in a Family, and the rank of their noise. Either
+  /// becomes 1 if it is left at 0. Any other operator must leave them at 0.
+  std::size_t family = 0;
+  std::size_t rank = 0;
+  /// Mutation: mutate_all() is called once a generation, in place of mutate().
+  bool whole_generation = false;
 };
+
+/// Whether every generation's children differ from one base only by noise of low rank, and so need
+/// not be written out. The engine has to clip a plain vector's.
+inline bool children_share_base(const Needs& crossover, const Needs& mutation, const Facts& facts) {
+  return crossover.mean_of_parents && crossover.child_is_mean && mutation.family > 0 &&
+         !facts.is_vector();
+}
 
 /// A wrapped operator. Each has one main call, and may have any of the other three.
 /// All are const: whatever changes during a run lives in the state that the engine owns.
@@ -69,6 +83,14 @@ class Mutation : public Operator {
   static constexpr Kind kind = Kind::mutation;
   /// Changes the child in place. Runs in parallel. A mutation may leave out `parents`.
   virtual void mutate(const Parents& parents, Genes child, Random& random) const = 0;
+  /// In place of `mutate`, for noise of low rank: writes every factor of one family. Runs in
+  /// parallel. A first population may be one network with this noise; `generation.number` is then
+  /// 0, and it has no individuals.
+  virtual void perturb(const Generation& /*generation*/, const Family& /*family*/,
+                       Random& /*random*/) const {}
+  /// Serial, once every child is crossed; see Needs::whole_generation.
+  virtual void mutate_all(const Generation& /*generation*/, std::span<const Genes> /*children*/,
+                          Random& /*random*/) const {}
 };
 
 class Elitism : public Operator {
@@ -127,6 +149,20 @@ struct WrappedMutation final : WrappedOperator<Mutation, T> {
       this->self.mutate(child, random);
     else
       this->self.mutate(parents, child, random);
+  }
+};
+
+template <class T>
+struct WrappedLowRankMutation final : WrappedOperator<Mutation, T> {
+  Needs needs(const Facts& facts) const override {
+    Needs own = WrappedOperator<Mutation, T>::needs(facts);
+    if (own.family == 0) own.family = 1;
+    if (own.rank == 0) own.rank = 1;
+    return own;
+  }
+  void mutate(const Parents&, Genes, Random&) const override {}
+  void perturb(const Generation& generation, const Family& family, Random& random) const override {
+    this->self.perturb(generation, family, random);
   }
 };
 

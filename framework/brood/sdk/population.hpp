@@ -12,6 +12,15 @@
 
 namespace brood {
 
+/// Writes out an individual's genes when they are first read. It may be called in parallel.
+class GeneSource {
+ public:
+  virtual const float* genes(const float* row) const = 0;
+
+ protected:
+  ~GeneSource() = default;
+};
+
 /// Where a population's numbers lie. Operators use Population instead.
 struct PopulationStorage {
   std::span<float* const> rows;  ///< Each: the genes, then individual state, then case losses.
@@ -21,6 +30,7 @@ struct PopulationStorage {
   std::size_t genes = 0;
   std::size_t cases_offset = 0;
   std::size_t cases = 0;
+  const GeneSource* source = nullptr;  ///< If set, it has the genes, and the rows do not.
 };
 
 class Population {
@@ -30,7 +40,10 @@ class Population {
       : storage_(storage), state_offset_(state_offset), state_size_(state_size) {}
 
   std::size_t size() const { return storage_.rows.size(); }
-  ConstGenes operator[](std::size_t i) const { return {storage_.rows[i], storage_.genes}; }
+  ConstGenes operator[](std::size_t i) const {
+    const float* row = storage_.rows[i];
+    return {storage_.source == nullptr ? row : storage_.source->genes(row), storage_.genes};
+  }
   /// Lower is better; NaN for a broken network. Compare with better().
   double exact_loss(std::size_t i) const { return storage_.exact_losses[i]; }
   std::span<const double> exact_losses() const { return storage_.exact_losses; }

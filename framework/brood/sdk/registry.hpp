@@ -40,9 +40,9 @@ class Registry {
     const void* code = nullptr;
   };
 
-  /// Adds the struct T. Its kind follows from its main method: select, cross, mutate, survive, step
-  /// or tell (a trainer), dataset, loss or open (a problem), or layout (a network). Throws
-  /// InputError if the name is taken.
+  /// Adds the struct T. Its kind follows from its main method: select, cross, mutate or perturb,
+  /// survive, step or tell (a trainer), dataset, loss or open (a problem), or layout (a network).
+  /// Throws InputError if the name is taken.
   template <class T>
   void add(std::string name, std::string summary) {
     if constexpr (requires { &T::select; })
@@ -51,6 +51,9 @@ class Registry {
       add_wrapped<T, detail::WrappedCrossover<T>>("cross", std::move(name), std::move(summary));
     else if constexpr (requires { &T::mutate; })
       add_wrapped<T, detail::WrappedMutation<T>>("mutate", std::move(name), std::move(summary));
+    else if constexpr (requires { &T::perturb; })
+      add_wrapped<T, detail::WrappedLowRankMutation<T>>("perturb", std::move(name),
+                                                        std::move(summary));
     else if constexpr (requires { &T::survive; })
       add_wrapped<T, detail::WrappedElitism<T>>("survive", std::move(name), std::move(summary));
     else if constexpr (requires { &T::step; })
@@ -65,7 +68,7 @@ class Registry {
     else
       static_assert(detail::is_problem<T>,
                     "the struct needs one public method, neither overloaded nor a template, called "
-                    "select, cross, mutate, survive, step, tell, dataset, loss or layout");
+                    "select, cross, mutate, perturb, survive, step, tell, dataset, loss or layout");
   }
   void add(Entry entry);
 

@@ -7,7 +7,7 @@ namespace {
 using namespace brood;
 
 struct NoCrossover {
-  Needs needs(const Facts&) const { return {.parents = 1}; }
+  Needs needs(const Facts&) const { return {.parents = 1, .child_is_parent = true}; }
 
   void cross(const Parents& parents, Genes child, Random&) const {
     std::ranges::copy(parents[0], child.begin());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "brood/core/vectors.hpp"
 
@@ -18,6 +19,7 @@ Centre::Centre(const EvolutionSettings& settings, const Facts& facts, bool is_as
       in_crossover_(in_crossover),
       weights_(facts.population),
       distances_(facts.population) {
+  terms_.reserve(facts.population + 2);
   const bool moves = step_ != 1 || step_decay_ > 0 || weight_decay_ > 0;
   is_used_ = is_asked_for || moves || momentum_ > 0 || average_share_ > 0;
   shifts_children_ = moves && !in_crossover;
@@ -40,19 +42,19 @@ float Centre::step() const {
                            : step_ / std::sqrt(1 + step_decay_ * static_cast<float>(generations_));
 }
 
-void Centre::update(const Generation& generation) {
+void Centre::update(const Generation& generation, const Pool& pool) {
   if (!is_used_) return;
   ++generations_;
   const std::size_t sound = count_draws(generation);
-  if (shifts_children_) combine(generation, shift_);
+  if (shifts_children_) combine(generation, pool, shift_);
 
   const float length = step();
   if (length != 1)
     for (float& weight : std::span(weights_).first(sound))
       weight = length * weight + (1 - length) / static_cast<float>(sound);
   centre_.swap(last_centre_);
-  const float rest = length > 1 ? limit_outliers(generation, sound) : 0;
-  combine(generation, centre_);
+  const float rest = length > 1 ? limit_outliers(generation, pool, sound) : 0;
+  combine(generation, pool, centre_);
   if (rest != 0) weighted_sum(centre_, {{1, centre_}, {rest, last_centre_}});
 
   if (weight_decay_ > 0 && generations_ > 1) decay_weights();
@@ -79,11 +81,9 @@ std::size_t Centre::count_draws(const Generation& generation) {
 
 /// A step above 1 leads away from the worst individuals, and a wild mutation is always among those.
 /// So each counts as if it lay little further out than the median one, as in active CMA-ES.
-float Centre::limit_outliers(const Generation& generation, std::size_t sound) {
+float Centre::limit_outliers(const Generation& generation, const Pool& pool, std::size_t sound) {
   const std::span distances = std::span(distances_).first(sound);
-  generation.evaluator.for_each(sound, costs::shared_read * centre_.size(), [&](std::size_t i) {
-    distances[i] = std::min(1e38F, squared_distance(generation.population[i], last_centre_));
-  });
+  measure_distances(generation, pool, distances);
   const float limit = 1.5F * nth_value(distances, sound / 2);
   float taken = 0;
   for (std::size_t i = 0; i < sound; ++i) {
@@ -93,6 +93,35 @@ float Centre::limit_outliers(const Generation& generation, std::size_t sound) {
     weights_[i] = kept;
   }
   return taken;
+}
+
+/// The squared distances from the last centre. A low-rank child's parts count as if they were at
+/// right angles, which they nearly are.
+void Centre::measure_distances(const Generation& generation, const Pool& pool,
+                               std::span<float> distances) {
+  const LowRankChildren* children = nullptr;
+  std::size_t written = 0;
+  for (std::size_t i = 0; i < distances.size(); ++i)
+    if (const LowRankChildren* own = pool.description(i).children)
+      children = own;
+    else
+      ++written;
+  const std::size_t cost = costs::shared_read * centre_.size() * written / distances.size();
+  if (written > 0)
+    generation.evaluator.for_each(distances.size(), cost + 1, [&](std::size_t i) {
+      if (pool.description(i).children == nullptr)
+        distances[i] = std::min(1e38F, squared_distance(generation.population[i], last_centre_));
+    });
+  if (children == nullptr) return;
+
+  const float to_base = in_crossover_ ? 0 : squared_distance(children->base, last_centre_);
+  const float along = dot(children->direction, children->direction);
+  for (std::size_t i = 0; i < distances.size(); ++i)
+    if (const auto [own, child] = pool.description(i); own != nullptr) {
+      const float reach = along > 0 ? children->reaches[child] : 0;
+      distances[i] =
+          std::min(1e38F, to_base + reach * reach * along + children->squared_noise[child]);
+    }
 }
 
 /// Selection cannot see most of a step, and that part makes the weights grow like a random walk. A
@@ -111,29 +140,56 @@ void Centre::follow_path(const Generation& generation) {
 }
 
 /// Threads share the genes in blocks, so the order of each sum is fixed.
-void Centre::combine(const Generation& generation, Genes out) const {
+void Centre::combine(const Generation& generation, const Pool& pool, Genes out) {
+  const LowRankChildren* children = nullptr;
+  double of_base = 0;
+  double of_direction = 0;
+  terms_.clear();
+  for (std::size_t i = 0; i < weights_.size(); ++i) {
+    if (weights_[i] == 0) continue;
+    const auto [own, child] = pool.description(i);
+    if (own == nullptr) {
+      terms_.push_back({weights_[i], generation.population[i]});
+      continue;
+    }
+    if (std::exchange(children, own) == nullptr) by_child_.assign(own->size(), 0);
+    by_child_[child] = weights_[i];
+    of_base += weights_[i];
+    if (!own->direction.empty()) of_direction += weights_[i] * own->reaches[child];
+  }
+  if (children != nullptr) terms_.push_back({static_cast<float>(of_base), children->base});
+  if (of_direction != 0) terms_.push_back({static_cast<float>(of_direction), children->direction});
+
   const std::size_t genes = out.size();
   const std::size_t block = std::clamp<std::size_t>(genes / 1024 * 128, 128, 4096);
-  const std::size_t used = weights_.size() - std::ranges::count(weights_, 0.0F);
-  generation.evaluator.for_each(
-      (genes + block - 1) / block, costs::shared_read * used * block, [&](std::size_t index) {
-        const auto part = [&](auto whole) {
-          return whole.subspan(index * block, std::min(block, genes - index * block));
-        };
-        const Genes sum = part(out);
-        std::array<Term, 16> terms;
-        std::size_t count = 0;
-        for (std::size_t i = 0; i < weights_.size(); ++i) {
-          if (weights_[i] == 0) continue;
-          if (count == terms.size()) {
-            weighted_sum(sum, terms);
-            terms[0] = {1, sum};
-            count = 1;
-          }
-          terms[count++] = {weights_[i], part(generation.population[i])};
-        }
-        weighted_sum(sum, std::span(terms).first(count));
-      });
+  generation.evaluator.for_each((genes + block - 1) / block,
+                                costs::shared_read * terms_.size() * block, [&](std::size_t index) {
+                                  const auto part = [&](auto whole) {
+                                    return whole.subspan(index * block,
+                                                         std::min(block, genes - index * block));
+                                  };
+                                  const Genes sum = part(out);
+                                  std::array<Term, 16> some;
+                                  std::size_t count = 0;
+                                  for (const Term& term : terms_) {
+                                    if (count == some.size()) {
+                                      weighted_sum(sum, some);
+                                      some[0] = {1, sum};
+                                      count = 1;
+                                    }
+                                    some[count++] = {term.weight, part(term.genes)};
+                                  }
+                                  weighted_sum(sum, std::span(some).first(count));
+                                });
+  if (children != nullptr)
+    children->add_weighted_noise(by_child_, out, generation.evaluator.workers());
+}
+
+void Centre::describe(ConstGenes crossed, LowRankChildren& children) const {
+  children.base.assign(crossed.begin(), crossed.end());
+  if (shifts_children_) weighted_sum(children.base, {{1, children.base}, {1, shift_}});
+  children.direction = path_;
+  children.reaches = reaches_;
 }
 
 void Centre::move(std::size_t child, Genes genes) const {

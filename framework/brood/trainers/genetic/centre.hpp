@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "brood/core/vectors.hpp"
+#include "brood/trainers/genetic/pool.hpp"
 #include "brood/trainers/genetic/settings.hpp"
 
 namespace brood {
@@ -23,14 +25,19 @@ class Centre {
 
   /// For a new population.
   void reset();
-  /// Once the parents are selected.
-  void update(const Generation& generation);
+  /// Once the parents are selected. Members that are low-rank children must be of one generation.
+  void update(const Generation& generation, const Pool& pool);
+  /// Sets all but the noise of children that the crossover makes equal to `crossed`, as move()
+  /// would.
+  void describe(ConstGenes crossed, LowRankChildren& children) const;
   // These run in parallel.
   /// Moves what a crossover has written.
   void move(std::size_t child, Genes genes) const;
   /// The same as move() of a copy of point(), in one pass.
   void write(std::size_t child, Genes genes) const;
 
+  /// Whether update() reads LowRankChildren::squared_noise.
+  bool limits_outliers() const { return step_ > 1; }
   ConstGenes point() const { return centre_; }
   /// The mean of the recent centres. Empty if it is not kept, or not yet worth more than a member.
   ConstGenes average() const { return has_average_ ? ConstGenes(average_) : ConstGenes(); }
@@ -41,9 +48,11 @@ class Centre {
   /// Sets each member's weight in the mean of the selected, and returns how many are sound.
   std::size_t count_draws(const Generation& generation);
   /// Returns the weight that it took from the outliers.
-  float limit_outliers(const Generation& generation, std::size_t sound);
+  float limit_outliers(const Generation& generation, const Pool& pool, std::size_t sound);
+  void measure_distances(const Generation& generation, const Pool& pool,
+                         std::span<float> distances);
   /// out = the sum of weights_[i] * population[i].
-  void combine(const Generation& generation, Genes out) const;
+  void combine(const Generation& generation, const Pool& pool, Genes out);
   void decay_weights();
   void follow_path(const Generation& generation);
 
@@ -55,7 +64,9 @@ class Centre {
   bool has_average_ = false;
   Floats centre_, last_centre_, shift_, path_, average_;
   std::vector<float> weights_, distances_;  ///< One for each member.
-  Floats reaches_;                          ///< Each child's multiple of the path.
+  std::vector<float> by_child_;             ///< Working memory, for each low-rank child.
+  std::vector<Term> terms_;
+  Floats reaches_;  ///< Each child's multiple of the path.
 };
 
 }  // namespace brood

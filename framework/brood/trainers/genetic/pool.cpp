@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "brood/core/error.hpp"
 #include "brood/core/vectors.hpp"
 
 namespace brood {
@@ -22,11 +23,13 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 Pool::Pool(std::size_t members, std::size_t children, RowShape shape)
     : members_(members),
       shape_(shape),
-      stride_(round_up_to_line(shape.genes + shape.state + shape.cases)) {
+      stride_(round_up_to_line((shape.is_lazy ? 1 : shape.genes) + shape.state + shape.cases)) {
   const std::size_t places = members + children;
 
   memory_.reset(LineAllocator<float>().allocate(places * stride_));
   prefer_huge_pages(memory_.get(), places * stride_ * sizeof(float));
+  if (shape.is_lazy)
+    lazy_ = std::make_unique<LazyGenes>(memory_.get(), stride_, places, shape.genes);
   for (std::size_t place = 0; place < places; ++place)
     rows_.push_back(memory_.get() + place * stride_);
   spare_rows_.resize(places);
@@ -45,8 +48,20 @@ PopulationStorage Pool::storage(std::size_t first, std::size_t count) const {
           .losses = std::span(rounded_losses_).subspan(first, count),
           .ages = std::span(ages_).subspan(first, count),
           .genes = shape_.genes,
-          .cases_offset = shape_.genes + shape_.state,
-          .cases = shape_.cases};
+          .cases_offset = state_offset() + shape_.state,
+          .cases = shape_.cases,
+          .source = lazy_.get()};
+}
+
+void Pool::describe(std::size_t first_place, const LowRankChildren& children) {
+  for (Index child = 0; child < children.size(); ++child)
+    lazy_->describe(rows_[first_place + child], {&children, child});
+}
+
+void Pool::write_out_others(const LowRankChildren& children) {
+  for (std::size_t place = 0; place < members_; ++place)
+    if (const auto* own = description(place).children; own != nullptr && own != &children)
+      genes(place);
 }
 
 void Pool::arrange(std::span<const Index> order) {
@@ -81,7 +96,7 @@ __attribute__((target("prfchw")))
 void Pool::prefetch(std::size_t place) const {
   constexpr std::size_t most = 4096;  // further on, the processor does this by itself
   const float* row = rows_[place];
-  for (std::size_t at = 0; at < std::min(most, shape_.genes); at += line_floats)
+  for (std::size_t at = 0; at < std::min(most, state_offset()); at += line_floats)
     __builtin_prefetch(row + at, 1);
 }
 
@@ -133,11 +148,21 @@ std::span<const Index> Pool::merge(std::span<const Index> parents, std::span<con
   return order_;
 }
 
-void Pool::archive(Archive& archive) {
+void Pool::archive(Archive& archive, const LowRankChildren& latest) {
   for (std::size_t place = 0; place < members_; ++place) {
     archive(losses_[place], ages_[place]);
     set_loss(place, losses_[place]);
-    archive.floats({rows_[place], shape_.genes + shape_.state + shape_.cases});
+    archive.floats({rows_[place], state_offset() + shape_.state + shape_.cases});
+    if (!lazy_) continue;
+    constexpr Index no_child = -1;
+    Index child = description(place).children == nullptr ? no_child : description(place).child;
+    archive(child);
+    if (child == no_child)
+      archive.floats(blank_genes(place));
+    else if (child < latest.size())
+      lazy_->describe(rows_[place], {&latest, child});
+    else
+      throw InputError("a member of its population is missing");
   }
 }
 

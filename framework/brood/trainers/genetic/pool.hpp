@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "brood/core/archive.hpp"
-#include "brood/sdk/population.hpp"
+#include "brood/trainers/genetic/lazy_genes.hpp"
 
 namespace brood {
 
@@ -19,6 +19,7 @@ class Pool {
     std::size_t genes;
     std::size_t state;
     std::size_t cases;
+    bool is_lazy = false;  ///< The genes lie apart, in LazyGenes.
   };
 
   Pool(std::size_t members, std::size_t children, RowShape shape);
@@ -26,12 +27,21 @@ class Pool {
   // Places count the members from 0, and then the children.
   std::size_t members() const { return members_; }
   std::size_t children() const { return rows_.size() - members_; }
-  Genes genes(std::size_t place) const { return {rows_[place], shape_.genes}; }
+  /// Genes that may be changed. To read them, use a Population.
+  Genes genes(std::size_t place) const {
+    return {lazy_ ? lazy_->own_genes(rows_[place], true) : rows_[place], shape_.genes};
+  }
+  /// The same, with unspecified values.
+  Genes blank_genes(std::size_t place) const {
+    return {lazy_ ? lazy_->own_genes(rows_[place], false) : rows_[place], shape_.genes};
+  }
+  /// Where the state starts in a row.
+  std::size_t state_offset() const { return lazy_ ? 0 : shape_.genes; }
   std::span<float> state(std::size_t place) const {
-    return {rows_[place] + shape_.genes, shape_.state};
+    return {rows_[place] + state_offset(), shape_.state};
   }
   std::span<float> cases(std::size_t place) const {
-    return {rows_[place] + shape_.genes + shape_.state, shape_.cases};
+    return {rows_[place] + state_offset() + shape_.state, shape_.cases};
   }
   double loss(std::size_t place) const { return losses_[place]; }
   void set_loss(std::size_t place, double loss) {
@@ -40,6 +50,16 @@ class Pool {
   }
   PopulationStorage member_storage() const { return storage(0, members_); }
   PopulationStorage child_storage() const { return storage(members_, children()); }
+
+  // For a lazy pool.
+  /// Makes the individuals from `first_place` on these children, which must stay as they are for as
+  /// long as any member is one of them.
+  void describe(std::size_t first_place, const LowRankChildren& children);
+  /// Gives genes of its own to every member that is a low-rank child, but not one of these.
+  void write_out_others(const LowRankChildren& children);
+  LazyGenes::Description description(std::size_t place) const {
+    return lazy_ ? lazy_->description(rows_[place]) : LazyGenes::Description();
+  }
 
   /// A hint that these genes are about to be written.
   void prefetch(std::size_t place) const;
@@ -52,7 +72,8 @@ class Pool {
   /// distinct. `ranking`, the children from best to worst, can save a sort.
   bool keep(std::span<const Index> places, std::span<const Index> ranking = {});
 
-  void archive(Archive& archive);
+  /// Every member that is a low-rank child must be one of `latest`.
+  void archive(Archive& archive, const LowRankChildren& latest = {});
 
  private:
   struct Release {
@@ -71,6 +92,7 @@ class Pool {
   std::size_t stride_;
   /// Not zeroed, so that each page is first touched by the thread that fills it.
   std::unique_ptr<float, Release> memory_;
+  std::unique_ptr<LazyGenes> lazy_;
   std::vector<float*> rows_, spare_rows_;
   std::vector<double> losses_, spare_losses_;
   std::vector<float> rounded_losses_;

@@ -8,6 +8,7 @@
 
 #include "brood/core/heartbeat.hpp"
 #include "brood/core/vectors.hpp"
+#include "brood/sdk/scratch.hpp"
 
 namespace brood {
 namespace {
@@ -20,7 +21,8 @@ Pool make_pool(const OperatorSet& operators, const Facts& facts) {
           children == 0 ? facts.population : children,
           {.genes = facts.weights,
            .state = operators.individual_state(),
-           .cases = operators.any_needs(&Needs::cases) ? facts.batch : 0}};
+           .cases = operators.any_needs(&Needs::cases) ? facts.batch : 0,
+           .is_lazy = operators.mutation().needs.family > 0 && !facts.is_vector()}};
 }
 
 }  // namespace
@@ -51,6 +53,7 @@ GeneticSearch::GeneticSearch(const EvolutionSettings& settings, const Session& s
 Candidates GeneticSearch::ask(std::uint64_t number) {
   number_ = number;
   if (phase_ == Phase::between_generations) begin_generation();
+  if (phase_ == Phase::population) begin_population();
   Candidates candidates{asked_.size(), batch(), !pool_.cases(0).empty()};
   if (phase_ == Phase::population) candidates.count = pool_.members();
   if (phase_ == Phase::children) {
@@ -59,6 +62,8 @@ Candidates GeneticSearch::ask(std::uint64_t number) {
     candidates.extra_calls =
         operators_.crossover().needs.extra_calls + operators_.mutation().needs.extra_calls;
   }
+  if (is_described_ && (phase_ == Phase::children || phase_ == Phase::population))
+    candidates.low_rank = &factors_[latest_];
   return candidates;
 }
 
@@ -69,13 +74,20 @@ Candidates GeneticSearch::ask_members(std::span<const Index> places) {
 }
 
 Genes GeneticSearch::write(std::size_t i) {
-  if (phase_ == Phase::children) {
-    breed(i);
-    return pool_.genes(pool_.members() + i);
+  if (phase_ != Phase::children && phase_ != Phase::population) return pool_.genes(asked_[i]);
+  if (is_described_) {
+    const std::size_t stride = round_up_to_line(facts_.weights);
+    const Genes genes = scratch<GeneticSearch>(largest_group * stride)
+                            .subspan(i % largest_group * stride, facts_.weights);
+    factors_[latest_].write(i, genes);
+    return genes;
   }
-  if (phase_ != Phase::population) return pool_.genes(asked_[i]);
-  write_member(i);
-  return pool_.genes(i);
+  if (phase_ == Phase::population) {
+    write_member(i);
+    return pool_.genes(i);
+  }
+  if (!operators_.mutation().needs.whole_generation) breed(i);
+  return pool_.genes(pool_.members() + i);
 }
 
 void GeneticSearch::tell(const Scores& scores) {
@@ -104,11 +116,71 @@ void GeneticSearch::begin_generation() {
   }
   evaluator_.draw_batch(batch().size, batch().number);  // for operators that use the evaluator
   select();
-  centre_.update(view(operators_.selection()));
+  if (operators_.mutation().needs.family > 0) pool_.write_out_others(factors_[latest_]);
+  centre_.update(view(operators_.selection()), pool_);
   for (OperatorSlot& slot : std::span(operators_).subspan(1)) before_breeding(slot);
   crossing_.emplace(view(operators_.crossover()));
   mutating_.emplace(view(operators_.mutation()));
   phase_ = Phase::children;
+  is_described_ = false;
+  if (operators_.mutation().needs.whole_generation) return mutate_whole_generation();
+  if (operators_.mutation().needs.family == 0) return;
+
+  const ConstGenes base = common_base();
+  LowRankChildren& children = draw_factors(*mutating_, pool_.children());
+  is_described_ = !base.empty();
+  if (!is_described_) return;
+  centre_.describe(base, children);
+  pool_.describe(pool_.members(), children);
+  for (std::size_t child = 0; !first_state_.empty() && child < pool_.children(); ++child)
+    inherit_state(child);
+}
+
+/// Where children never take memory of their own, nor does a new population: it is one network with
+/// the mutation's noise. A population that was saved is taken as it is.
+void GeneticSearch::begin_population() {
+  is_described_ =
+      evaluator_.saved_members() <= 1 &&
+      children_share_base(operators_.crossover().needs, operators_.mutation().needs, facts_);
+  if (!is_described_) return;
+  has_selected_ = false;
+  const Generation first = view(operators_.mutation());
+  LowRankChildren& members = draw_factors({.evaluator = evaluator_,
+                                           .layout = first.layout,
+                                           .state = first.state,
+                                           .children = pool_.members(),
+                                           .seed = seed_,
+                                           .purpose = first.purpose},
+                                          pool_.members());
+  members.base.resize(facts_.weights);
+  members.direction.clear();
+  Random random(seed_, Purpose::initialisation, number_);
+  evaluator_.initialise_member(members.base, random, first_member_);
+  pool_.describe(0, members);
+  for (std::size_t place = 0; place < pool_.members(); ++place)
+    std::ranges::copy(first_state_, pool_.state(place).begin());
+}
+
+LowRankChildren& GeneticSearch::draw_factors(const Generation& generation, std::size_t count) {
+  const OperatorSlot& slot = operators_.mutation();
+  latest_ = 1 - latest_;
+  LowRankChildren& children = factors_[latest_];
+  children.resize(evaluator_.layout(), count, slot.needs.family, slot.needs.rank);
+  evaluator_.for_each(children.families(), children.family_cost(), [&](std::size_t index) {
+    const Family family = children.family(index);
+    Random random(seed_, slot.purpose, number_, index);
+    slot.call<Mutation>([&](const Mutation& own) { own.perturb(generation, family, random); });
+    if (centre_.limits_outliers()) children.measure_noise(family);
+  });
+  return children;
+}
+
+ConstGenes GeneticSearch::common_base() const {
+  const Needs& crossover = operators_.crossover().needs;
+  if (children_share_base(crossover, operators_.mutation().needs, facts_)) return centre_.point();
+  const bool has_one_parent = crossover.child_is_parent && !facts_.is_vector() &&
+                              std::ranges::count(selected_, selected_[0]) == std::ssize(selected_);
+  return has_one_parent ? crossing_->population[selected_[0]] : ConstGenes();
 }
 
 void GeneticSearch::end_generation() {
@@ -121,13 +193,13 @@ void GeneticSearch::end_generation() {
 
 void GeneticSearch::write_member(std::size_t place) {
   Random random(seed_, Purpose::initialisation, number_, place);
-  evaluator_.initialise_member(pool_.genes(place), random, first_member_ + place);
+  evaluator_.initialise_member(pool_.blank_genes(place), random, first_member_ + place);
   std::ranges::copy(first_state_, pool_.state(place).begin());
 }
 
 void GeneticSearch::take_population(const Scores& scores) {
   for (std::size_t place = 0; place < scores.size(); ++place) {
-    if (place >= scores.scored()) write_member(place);
+    if (place >= scores.scored() && !is_described_) write_member(place);
     take_score(place, scores, place, no_loss);
   }
   has_bred_ = false;
@@ -154,37 +226,62 @@ void GeneticSearch::before_breeding(OperatorSlot& slot) {
   slot.call([&](const Operator& each) { each.before(view(slot), slot.run_state, random); });
 }
 
-void GeneticSearch::breed(std::size_t child) {
-  const std::size_t place = pool_.members() + child;
-  if (child + 1 < pool_.children()) pool_.prefetch(place + 1);
-  const Genes genes = pool_.genes(place);
-  const std::span<float> state = pool_.state(place);
+void GeneticSearch::inherit_state(std::size_t child) {
+  const std::span<float> state = pool_.state(pool_.members() + child);
   if (!state.empty())
     std::ranges::copy(pool_.state(crossing_->parents_of(child)[0]), state.begin());
+}
+
+Genes GeneticSearch::cross(std::size_t child) {
+  const std::size_t place = pool_.members() + child;
+  if (child + 1 < pool_.children()) pool_.prefetch(place + 1);
+  const Genes genes = pool_.blank_genes(place);
+  inherit_state(child);
   if (const OperatorSlot& slot = operators_.crossover();
       slot.needs.mean_of_parents && slot.needs.child_is_mean) {
     centre_.write(child, genes);
   } else {
     slot.call<Crossover>([&](const Crossover& crossover) {
       Random random = crossing_->random(child);
-      crossover.cross({*crossing_, child, slot.part_of(state)}, genes, random);
+      crossover.cross({*crossing_, child, slot.part_of(pool_.state(place))}, genes, random);
     });
     centre_.move(child, genes);
   }
-  operators_.mutation().call<Mutation>([&](const Mutation& mutation) {
-    Random random = mutating_->random(child);
-    mutation.mutate({*mutating_, child, operators_.mutation().part_of(state)}, genes, random);
-  });
+  return genes;
+}
+
+void GeneticSearch::breed(std::size_t child) {
+  const Genes genes = cross(child);
+  const OperatorSlot& slot = operators_.mutation();
+  if (slot.needs.family > 0) {
+    factors_[latest_].add_noise(child, genes);
+  } else {
+    slot.call<Mutation>([&](const Mutation& mutation) {
+      Random random = mutating_->random(child);
+      mutation.mutate({*mutating_, child, slot.part_of(pool_.state(pool_.members() + child))},
+                      genes, random);
+    });
+  }
   heartbeat();
+}
+
+void GeneticSearch::mutate_whole_generation() {
+  child_genes_.resize(pool_.children());
+  evaluator_.for_each(child_genes_.size(), costs::breeding(facts_.weights),
+                      [&](std::size_t child) { child_genes_[child] = cross(child); });
+  operators_.mutation().call<Mutation>([&](const Mutation& mutation) {
+    Random random = mutating_->random(0);
+    mutation.mutate_all(*mutating_, child_genes_, random);
+  });
 }
 
 void GeneticSearch::take_children(const Scores& scores) {
   for (std::size_t child = 0; child < scores.size(); ++child) {
     const std::size_t place = pool_.members() + child;
     const std::span<const Index> parents = crossing_->parents_of(child);
-    if (child >= scores.scored()) {  // the budget has ended; an unscored copy stands in
-      std::ranges::copy(pool_.state(parents[0]), pool_.state(place).begin());
-      std::ranges::copy(pool_.genes(parents[0]), pool_.genes(place).begin());
+    if (child >= scores.scored() && !is_described_) {  // the budget has ended; a copy stands in
+      inherit_state(child);
+      std::ranges::copy(crossing_->population[parents[0]], pool_.blank_genes(place).begin());
     }
     double inherited = 0;
     if (inheritance_ > 0)
@@ -265,7 +362,7 @@ void GeneticSearch::choose_survivors() {
 Generation GeneticSearch::view(const OperatorSlot& slot) const {
   return {.evaluator = evaluator_,
           .layout = evaluator_.layout(),
-          .population = {pool_.member_storage(), facts_.weights + slot.state_offset,
+          .population = {pool_.member_storage(), pool_.state_offset() + slot.state_offset,
                          slot.needs.individual_state},
           .state = slot.run_state,
           .number = number_,
@@ -278,7 +375,8 @@ Generation GeneticSearch::view(const OperatorSlot& slot) const {
 }
 
 Offspring GeneticSearch::offspring(const OperatorSlot& slot) const {
-  return {{pool_.child_storage(), facts_.weights + slot.state_offset, slot.needs.individual_state},
+  return {{pool_.child_storage(), pool_.state_offset() + slot.state_offset,
+           slot.needs.individual_state},
           ranking_,
           parent_losses_,
           rounded_parent_losses_};
@@ -292,16 +390,17 @@ Random GeneticSearch::hook_random(const OperatorSlot& slot, int hook) const {
 ConstGenes GeneticSearch::model() const {
   for (const OperatorSlot& slot : operators_)
     if (slot.needs.offers_model && has_bred_) return {slot.run_state.data(), facts_.weights};
-  return centre_.average().empty() ? pool_.genes(0) : centre_.average();
+  return centre_.average().empty() ? current_population()[0] : centre_.average();
 }
 
 Diagnostics GeneticSearch::diagnostics() {
   // A few pairs from across the ranks estimate the spread at a cost that ignores the population.
   const std::size_t half = pool_.members() / 2;
   const std::size_t pairs = std::min<std::size_t>(half, 4);
+  const Population members = current_population();
   double total = 0;
   for (std::size_t i = 0; i < pairs; ++i)
-    total += squared_distance(pool_.genes(i * half / pairs), pool_.genes(i * half / pairs + half));
+    total += squared_distance(members[i * half / pairs], members[i * half / pairs + half]);
   Diagnostics result{static_cast<float>(std::sqrt(total / (pairs * facts_.weights)))};
   if (births_ > 0) result.success = static_cast<float>(successes_) / static_cast<float>(births_);
   births_ = successes_ = 0;
@@ -311,7 +410,11 @@ Diagnostics GeneticSearch::diagnostics() {
 void GeneticSearch::archive(Archive& archive) {
   phase_ = Phase::between_generations;
   archive(has_bred_, stall_, births_, successes_);
-  pool_.archive(archive);
+  if (operators_.mutation().needs.family > 0) {
+    if (!archive.restoring()) pool_.write_out_others(factors_[latest_]);
+    factors_[latest_].archive(archive, evaluator_.layout());
+  }
+  pool_.archive(archive, factors_[latest_]);
   centre_.archive(archive);
   for (OperatorSlot& slot : operators_) archive.floats(slot.run_state);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace brood {
 ///
 /// A generation asks for its children and, when batches change, for some parents again. The first
 /// generation, and one that restarts the search, asks for a new population instead.
+/// Children that are one base plus a low-rank mutation's noise are kept in that form. Such a child
+/// is written out only if its genes are read, or if it survives a second generation.
 class GeneticSearch {
  public:
   /// `seed` keys its random numbers; batches follow the run's seed, so that several populations
@@ -47,6 +50,14 @@ class GeneticSearch {
   void select();
   void before_breeding(OperatorSlot& slot);
   void write_member(std::size_t place);
+  void begin_population();
+  /// Draws the noise of a low-rank mutation for this many individuals.
+  LowRankChildren& draw_factors(const Generation& generation, std::size_t count);
+  /// The genes that the crossover would give every child, or none if they differ.
+  ConstGenes common_base() const;
+  void inherit_state(std::size_t child);
+  Genes cross(std::size_t child);
+  void mutate_whole_generation();
   void breed(std::size_t child);
   void take_population(const Scores& scores);
   void take_children(const Scores& scores);
@@ -75,6 +86,11 @@ class GeneticSearch {
   Pool pool_;
   Centre centre_;
 
+  /// Under a low-rank mutation: the latest individuals' noise, and room for that of the next.
+  std::array<LowRankChildren, 2> factors_;
+  std::size_t latest_ = 0;
+  bool is_described_ = false;  ///< The latest individuals share a base, and are not written out.
+
   Phase phase_ = Phase::population;
   std::uint64_t number_ = 0;
   bool has_bred_ = false;  ///< Since the population was drawn.
@@ -82,8 +98,9 @@ class GeneticSearch {
   std::optional<Generation> crossing_, mutating_;
   std::vector<float> first_state_;
   std::vector<Index> selected_, ranking_, survivors_;
-  std::vector<Index> asked_;  ///< The members of the present ask.
-  std::vector<Index> marks_;  ///< Working memory, one for each member.
+  std::vector<Index> asked_;        ///< The members of the present ask.
+  std::vector<Index> marks_;        ///< Working memory, one for each member.
+  std::vector<Genes> child_genes_;  ///< For Mutation::mutate_all.
   std::vector<double> parent_losses_;
   std::vector<float> rounded_parent_losses_;
   std::uint64_t births_ = 0;

@@ -8,11 +8,11 @@ namespace brood {
 
 void EvolutionSettings::adapt(const Facts& facts) {
   crossover = {"centroid"};
-  mutation = {"probing"};
   elitism = {"best"};
 
   const Defaults defaults = defaults_for(facts);
   selection = {defaults.selection};
+  mutation = {defaults.low_rank ? "low_rank" : "probing"};
   population = defaults.population;
   batch = defaults.batch;
   patience = defaults.patience;

@@ -1,9 +1,9 @@
 // The activations, and their derivatives in terms of the activated value.
-#if defined(BROOD_NETWORK_ACTIVATION_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BROOD_NETWORK_ACTIVATION_INL
-#undef BROOD_NETWORK_ACTIVATION_INL
+#if defined(BROOD_CORE_ACTIVATION_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_CORE_ACTIVATION_INL
+#undef BROOD_CORE_ACTIVATION_INL
 #else
-#define BROOD_NETWORK_ACTIVATION_INL
+#define BROOD_CORE_ACTIVATION_INL
 #endif
 
 #include "brood/core/layout.hpp"

@@ -3,13 +3,13 @@
 #include "brood/core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "brood/network/multiply.cpp"
+#define HWY_TARGET_INCLUDE "brood/core/multiply.cpp"
 #include <hwy/foreach_target.h>
 
 #include <utility>
 
-#include "brood/network/activation-inl.hpp"
-#include "brood/network/multiply-inl.hpp"
+#include "brood/core/activation-inl.hpp"
+#include "brood/core/multiply-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {

@@ -1,10 +1,10 @@
 // The one matrix product behind every forward and backward pass. Each sum is a single chain of
 // fused multiply-adds in the order of k, so blocking and vector width never change a bit.
-#if defined(BROOD_NETWORK_MULTIPLY_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BROOD_NETWORK_MULTIPLY_INL
-#undef BROOD_NETWORK_MULTIPLY_INL
+#if defined(BROOD_CORE_MULTIPLY_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_CORE_MULTIPLY_INL
+#undef BROOD_CORE_MULTIPLY_INL
 #else
-#define BROOD_NETWORK_MULTIPLY_INL
+#define BROOD_CORE_MULTIPLY_INL
 #endif
 
 #include <array>

@@ -1,0 +1,269 @@
+#include "brood/network/low_rank_forward.hpp"
+
+#include "brood/core/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "brood/network/low_rank_forward.cpp"
+#include <hwy/foreach_target.h>
+
+#include "brood/core/activation-inl.hpp"
+#include "brood/core/heartbeat.hpp"
+#include "brood/network/forward-inl.hpp"
+#include "brood/network/losses-inl.hpp"
+
+#ifndef BROOD_LOW_RANK_FORWARD_TYPES
+#define BROOD_LOW_RANK_FORWARD_TYPES
+namespace brood {
+namespace {
+
+/// Some tiles, and the first layer's products with them that the children share.
+struct Round {
+  const LowRankChildren& children;
+  const Tiles& tiles;
+  const Layout& later_layers;  ///< As a network of their own; it has none if there are none.
+  std::size_t first_tile, end_tile;
+  /// For each tile, a row of sums for each neuron of the base, then for each of the direction, and
+  /// then for each row of input factors.
+  float* shared;
+  std::size_t shared_rows;
+
+  // Either `visit`, or the other two.
+  double* totals;
+  std::span<float> cases;
+  const AnswerVisitor* visit;
+
+  float* shared_sums(std::size_t tile) const {
+    return shared + (tile - first_tile) * shared_rows * Tiles::tile_rows;
+  }
+};
+
+}  // namespace
+}  // namespace brood
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace brood::HWY_NAMESPACE {
+namespace {
+
+/// The outputs of one child, whose later layers are `genes`. `along` is its family's a^T X.
+HWY_INLINE const float* forward_child(const Round& round, std::size_t child, const float* genes,
+                                      const Tiles::Tile& tile, const float* sums,
+                                      const float* along, LayerScratch scratch) {
+  const LowRankChildren& children = round.children;
+  const Layer& first = children.layout().layers.front();
+  const std::size_t size = first.neurons * tile.width;
+  if (!children.direction.empty()) {
+    const Vec reach = splat(children.reaches[child]);
+    for (std::size_t at = 0; at < size; at += lanes)
+      store(fma(reach, load(sums + size + at), load(sums + at)), scratch.next + at);
+    sums = scratch.next;
+  }
+
+  const std::vector<Layer>& later = round.later_layers.layers;
+  const bool feeds_one_output = later.size() == 1 && later.front().neurons == 1;
+  const std::size_t columns = (tile.rows + lanes - 1) / lanes * lanes;
+  if (feeds_one_output)
+    for (std::size_t at = 0; at < columns; at += lanes)
+      store(splat(genes[first.neurons]), scratch.last + at);
+  multiply_all_columns({.rows = first.neurons,
+                        .depth = children.rank(),
+                        .columns = columns,
+                        .a = children.neuron_factors()[child * children.rank()].data(),
+                        .a_row = 1,
+                        .a_step = children.neuron_factors().stride(),
+                        .b = along,
+                        .b_step = tile.width,
+                        .c = scratch.last,
+                        .c_row = tile.width,
+                        .start = sums,
+                        .start_row = tile.width,
+                        .broadcast_start = false,
+                        .activation = first.activation,
+                        .onward = feeds_one_output ? genes : nullptr});
+  if (feeds_one_output) activate(later.front().activation, scratch.last, columns);
+  if (feeds_one_output || later.empty()) return scratch.last;
+  return forward(round.later_layers, genes, scratch.last, tile.rows, tile.width, scratch);
+}
+
+}  // namespace
+
+/// The sums of `count` neurons, whose genes are `step` apart.
+void sum_neurons_on(const Tiles::Tile& tile, std::size_t inputs, const float* genes,
+                    std::size_t step, std::size_t count, float* sums) {
+  multiply({.rows = count,
+            .depth = inputs,
+            .columns = tile.width,
+            .a = genes,
+            .a_row = step,
+            .a_step = 1,
+            .b = tile.inputs,
+            .b_step = tile.width,
+            .c = sums,
+            .c_row = tile.width,
+            .start = genes + inputs,
+            .start_row = step,
+            .broadcast_start = true});
+}
+
+void score_children(const Round& round, std::size_t begin, std::size_t end) {
+  const LowRankChildren& children = round.children;
+  const Layout& layout = children.layout();
+  const LayerScratch scratch = layer_scratch(layout);
+  // Two sets of genes, so that one child's are written while the child before is being scored.
+  thread_local Floats kept;
+  const std::size_t size = layout.size() - layout.layers.front().size();
+  if (kept.size() < 2 * round_up_to_line(size)) kept.resize(2 * round_up_to_line(size));
+  Genes genes(kept.data(), size);
+  Genes next_genes(kept.data() + round_up_to_line(size), size);
+  if (size > 0) children.write(begin, next_genes, 1);
+
+  const std::size_t first_along = round.shared_rows - children.input_factors().rows();
+  TileAnswers answers;
+  for (std::size_t child = begin; child < end; ++child) {
+    std::swap(genes, next_genes);
+    if (size > 0 && child + 1 < end) children.write(child + 1, next_genes, 1);
+    const std::size_t along = first_along + child / children.family_size() * children.rank();
+    Slots slots;
+    for (std::size_t index = round.first_tile; index < round.end_tile; ++index) {
+      const Tiles::Tile tile = round.tiles[index];
+      const float* sums = round.shared_sums(index);
+      answers.outputs =
+          forward_child(round, child, genes.data(), tile, sums, sums + along * tile.width, scratch);
+      row_losses(layout, answers.outputs, tile, answers.losses);
+      if (round.visit != nullptr) {
+        largest_outputs(layout, answers.outputs, tile, answers.classes);
+        (*round.visit)(child, tile, answers);
+        continue;
+      }
+      add_to_slots(answers.losses, tile.rows, slots);
+      if (!round.cases.empty())
+        std::copy_n(answers.losses, tile.rows,
+                    &round.cases[child * round.tiles.rows() + tile.first_row]);
+    }
+    if (round.visit == nullptr) round.totals[child] += slots.total();
+  }
+}
+
+}  // namespace brood::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace brood {
+
+HWY_EXPORT(sum_neurons_on);
+HWY_EXPORT(score_children);
+
+namespace {
+
+/// What a forward pass spends on one row beside its weights: on activations, stores and the loss.
+std::size_t row_overhead(const Layout& layout) {
+  std::size_t cost = 0;
+  for (const Layer& layer : layout.layers) {
+    const bool is_curved = layer.activation == Activation::tanh ||
+                           layer.activation == Activation::sigmoid ||
+                           layer.activation == Activation::softmax;
+    cost += layer.neurons * (is_curved ? 11 : 2);
+  }
+  return cost;
+}
+
+/// Roughly the multiply-adds of one child on one row, after the shared products.
+std::size_t own_cost(const LowRankChildren& children) {
+  const Layout& layout = children.layout();
+  const Layer& first = layout.layers.front();
+  const std::size_t passes = children.rank() + (children.direction.empty() ? 0 : 2);
+  return first.neurons * passes + layout.size() - first.size() + row_overhead(layout);
+}
+
+void share_sums(const Round& round, Workers workers) {
+  const LowRankChildren& children = round.children;
+  const Layer& layer = children.layout().layers.front();
+  const Matrix& factors = children.input_factors();
+  struct Part {
+    const float* genes;
+    std::size_t step, rows;
+  };
+  const std::array<Part, 3> parts{{{children.base.data(), layer.neuron_size(), layer.neurons},
+                                   {children.direction.data(), layer.neuron_size(),
+                                    children.direction.empty() ? 0 : layer.neurons},
+                                   {factors[0].data(), factors.stride(), factors.rows()}}};
+
+  constexpr std::size_t block = 16;
+  const auto blocks_of = [](const Part& part) { return (part.rows + block - 1) / block; };
+  const std::size_t tiles = round.end_tile - round.first_tile;
+  const std::size_t blocks = blocks_of(parts[0]) + blocks_of(parts[1]) + blocks_of(parts[2]);
+  const std::size_t cost = block * layer.neuron_size() * round.tiles[round.first_tile].width;
+  workers.for_each(blocks * tiles, cost, [&](std::size_t item) {
+    std::size_t index = item / tiles;
+    std::size_t row = 0;
+    const Part* part = parts.data();
+    for (; index >= blocks_of(*part); ++part) index -= blocks_of(*part), row += part->rows;
+    const std::size_t tile_index = round.first_tile + item % tiles;
+    const Tiles::Tile tile = round.tiles[tile_index];
+    HWY_DYNAMIC_DISPATCH(sum_neurons_on)
+    (tile, layer.inputs, part->genes + index * block * part->step, part->step,
+     std::min(block, part->rows - index * block),
+     round.shared_sums(tile_index) + (row + index * block) * tile.width);
+  });
+}
+
+void score_in_rounds(const LowRankChildren& children, std::size_t count, const Tiles& tiles,
+                     double* totals, std::span<float> cases, const AnswerVisitor* visit,
+                     Workers workers) {
+  const std::vector<Layer>& layers = children.layout().layers;
+  thread_local Layout later;
+  later.layers.assign(layers.begin() + 1, layers.end());
+  for (Layer& layer : later.layers) layer.offset -= layers.front().size();
+
+  // A round's sums take at most 1.5 MB, unless those of one tile take more.
+  const std::size_t neurons = layers.front().neurons * (children.direction.empty() ? 1 : 2);
+  const std::size_t shared_rows = neurons + children.input_factors().rows();
+  const std::size_t at_once =
+      std::min(tiles.size(), std::clamp<std::size_t>(4096 / shared_rows, 1, tiles_per_sum));
+  thread_local Floats shared;
+  shared.resize(at_once * shared_rows * Tiles::tile_rows);
+
+  Round round{children, tiles, later, 0, 0, shared.data(), shared_rows, totals, cases, visit};
+  while (round.end_tile < tiles.size()) {
+    round.first_tile = round.end_tile;
+    round.end_tile = std::min(tiles.size(), round.first_tile + at_once);
+    share_sums(round, workers);
+    const std::size_t rows = std::min(at_once * Tiles::tile_rows, round_up_to_line(tiles.rows()));
+    workers.for_each_range(count, rows * own_cost(children),
+                           [&](std::size_t begin, std::size_t end) {
+                             HWY_DYNAMIC_DISPATCH(score_children)(round, begin, end);
+                           });
+    heartbeat();
+  }
+}
+
+}  // namespace
+
+double low_rank_work(const LowRankChildren& children, std::size_t rows) {
+  const Layout& layout = children.layout();
+  const Layer& first = layout.layers.front();
+  const std::size_t shared_rows =
+      first.neurons * (children.direction.empty() ? 1 : 2) + children.input_factors().rows();
+  const double shared = static_cast<double>(shared_rows * first.inputs) / children.size();
+  // Writing a gene costs about as much as its part in this many rows.
+  constexpr std::size_t writing = 4;
+  const double cheap = (shared + own_cost(children)) * round_up_to_line(rows) +
+                       static_cast<double>(writing * (layout.size() - first.size()));
+  return cheap / static_cast<double>((layout.size() + row_overhead(layout)) * rows +
+                                     writing * layout.size());
+}
+
+void low_rank_losses(const LowRankChildren& children, const Tiles& tiles, std::span<double> losses,
+                     std::span<float> cases, Workers workers) {
+  std::ranges::fill(losses, 0);
+  score_in_rounds(children, losses.size(), tiles, losses.data(), cases, nullptr, workers);
+  for (double& loss : losses) loss /= static_cast<double>(tiles.rows());
+}
+
+void low_rank_answers(const LowRankChildren& children, std::size_t count, const Tiles& tiles,
+                      AnswerVisitor visit, Workers workers) {
+  score_in_rounds(children, count, tiles, nullptr, {}, &visit, workers);
+}
+
+}  // namespace brood
+#endif
