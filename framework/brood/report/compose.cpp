@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "brood/report/bbob.hpp"
 #include "brood/report/figures/figures.hpp"
 #include "brood/report/findings.hpp"
 #include "brood/report/methods.hpp"
@@ -128,6 +129,7 @@ Document compose(const Results& results, const std::vector<Analysis>& analyses,
   if (!analyses.empty()) {
     document.subtitle = subtitle_of(results);
     sections.push_back(summary_section(results, analyses, overall));
+    sections.push_back(bbob_section(analyses, overall, palette));
     if (overall.problems > 0) sections.push_back(overall_section(overall, palette));
     for (const Analysis& analysis : analyses)
       sections.push_back(problem_section(analysis, palette, analyses.size()));
