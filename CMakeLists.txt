@@ -1,7 +1,18 @@
 cmake_minimum_required(VERSION 3.22)
+# pip has no other way to get the C++ libraries. It would hide the prompt of sudo.
+if(SKBUILD AND NOT DEFINED ENV{CONDA_PREFIX})
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env BROOD_NO_SUDO=1
+                          bash ${CMAKE_CURRENT_LIST_DIR}/scripts/install-dependencies python3-dev)
+endif()
 project(brood VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Train neural networks with genetic algorithms")
 
+option(BROOD_PYTHON "Build the Python package's module, as pip does" OFF)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  set(BROOD_PYTHON ON)
+  option(BROOD_TESTS "Build the tests and benchmarks" OFF)
+  unset(SKBUILD CACHE)  # so that scripts/build-wheel can share a build folder
+endif()
 option(BROOD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BROOD_WERROR "Treat compiler warnings as errors" OFF)
 option(BROOD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)

@@ -18,7 +18,9 @@ dependencies:
   - ninja
   - libutf8proc
   - nlohmann_json
+  - pip
   - pkg-config
+  - python>=3.11
   - tbb-devel
   - tomlplusplus
   - xxhash

@@ -3,7 +3,7 @@
 Each page has a scratch folder with experiments/ linked in, and `brood` comes from the PATH.
 A block whose first line is a comment with a file's name is saved under that name. Then:
 
-- a `sh` block is run;
+- a `sh` block is run, and so is a `python` block that names no file;
 - a `cpp` block that is a whole plugin must pass `brood check`;
 - a `toml` block must parse and, if it is a whole experiment whose files exist, pass a dry run.
 
@@ -21,7 +21,7 @@ from pathlib import Path
 
 EXPERIMENTS = Path(__file__).resolve().parent.parent / "experiments"
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"(?://|#) ([\w/-]+\.(?:cpp|hpp|toml))\n")
+FILE_NAME = re.compile(r"(?://|#) ([\w/-]+\.(?:cpp|hpp|py|toml))\n")
 LINK = re.compile(r"\]\((?![a-z]+:|#)([^)#\s]+)")
 
 
@@ -51,9 +51,11 @@ def is_whole_experiment(text: str, folder: Path) -> bool:
 
 
 def command_for(block: Block, folder: Path) -> list[str] | None:
-    if block.language not in ("sh", "cpp", "toml"):
+    if block.language not in ("sh", "cpp", "python", "toml"):
         return None
     name = block.save(folder)
+    if block.language == "python":
+        return None if FILE_NAME.match(block.text) else ["python", name]
     if block.language == "sh":
         return ["bash", "-euo", "pipefail", name]
     if block.language == "cpp":

@@ -46,12 +46,19 @@ brood_layer(report core system records statistics store)
 brood_finish_layers()
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(brood_program ${commands})
-target_link_libraries(brood_program PRIVATE brood Boost::program_options fmt::fmt)
-target_precompile_headers(brood_program PRIVATE ${precompiled} <boost/program_options.hpp>)
+list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
+# The Python package has the commands too.
+add_library(brood_commands OBJECT ${commands})
+target_link_libraries(brood_commands PUBLIC brood Boost::program_options fmt::fmt)
+target_precompile_headers(brood_commands PRIVATE ${precompiled} <boost/program_options.hpp>)
+add_executable(brood_program cli/main.cpp)
+target_link_libraries(brood_program PRIVATE brood_commands)
 set_target_properties(brood_program PROPERTIES
   OUTPUT_NAME brood RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(worker)
 add_subdirectory(mpi)
+if(BROOD_PYTHON)
+  add_subdirectory(python)
+endif()
 include(cmake/install.cmake)

@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "brood/core/error.hpp"
+#include "brood/run/train_options.hpp"
 #include "brood/system/machine.hpp"
 
 namespace brood::cli {
@@ -63,15 +64,8 @@ void add_machine_options(po::options_description& options) {
 
 std::size_t apply_machine_options(const po::variables_map& given) {
   if (given.count("simd") != 0) use_simd(given["simd"].as<std::string>());
-  if (given.count("threads") == 0) return default_threads();
-  const int threads = given["threads"].as<int>();
-  const int cores = static_cast<int>(default_threads());
-  const int most = std::max(64, 4 * cores);
-  if (threads < 1 || threads > most)
-    throw InputError(
-        fmt::format("--threads must be from 1 to {} here, where {} cores are allocated, not {}",
-                    most, cores, threads));
-  return threads;
+  return given.count("threads") == 0 ? default_threads()
+                                     : checked_threads(given["threads"].as<int>());
 }
 
 void tell(const std::string& text) { std::fputs(text.c_str(), stderr); }

@@ -1,8 +1,4 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "brood/model/onnx.hpp"
-#include "brood/system/files.hpp"
 #include "cli/command.hpp"
 
 namespace brood::cli {
@@ -24,14 +20,9 @@ int export_model(const Arguments& arguments) {
                                              "take doubles, for time stamps and long numbers");
   po::variables_map given;
   const std::string path = parse(arguments, usage, options, given, 1, 1).front();
-  const Model model = load_network(path);
-  const bool doubles = given.count("double") != 0;
-  const std::string bytes = onnx_bytes(model, doubles);
-  check_output(onnx, {"an ONNX model", is_onnx}, {path});
-  write_file(onnx, bytes);
-  if (const auto names = too_fine_for_floats(model.encoding); !doubles && !names.empty())
-    warn(fmt::format("floats cannot hold every digit of {}; --double exports a model that does",
-                     fmt::join(names, ", ")));
+  const std::string warning =
+      export_onnx(load_network(path), onnx, given.count("double") != 0, {path});
+  if (!warning.empty()) warn(warning);
   return 0;
 }
 

@@ -1,87 +1,13 @@
-#include <fmt/format.h>
+#include <unistd.h>
 
-#include <csignal>
-#include <cstdio>
-#include <iostream>
-#include <map>
+#include <cstdlib>
 
-#include "brood/core/error.hpp"
-#include "brood/system/machine.hpp"
-#include "cli/command.hpp"
+#include "cli/program.hpp"
 
-namespace brood::cli {
-namespace {
+int main(int argc, char** argv) { return brood::cli::run_program({argv + 1, argv + argc}); }
 
-struct Listing {
-  std::string name;
-  std::string summary;
-  int (*main)(const Arguments&);
-};
-
-std::multimap<int, Listing>& commands() {
-  static std::multimap<int, Listing> all;
-  return all;
-}
-
-void print_usage(std::FILE* stream) {
-  fmt::print(stream, "brood trains neural networks with genetic algorithms.\n\n");
-  fmt::print(stream, "Usage: brood COMMAND [OPTIONS]\n\n");
-  for (const auto& [place, command] : commands())
-    fmt::print(stream, "  {:<9}{}\n", command.name, command.summary);
-  fmt::print(stream,
-             "\nbrood COMMAND --help explains a command; brood --version names the release.\n");
-}
-
-int dispatch(const Arguments& arguments) {
-  if (arguments.empty()) {
-    print_usage(stderr);
-    return exit_bad_input;
-  }
-  const std::string& name = arguments.front();
-  if (name == "--help" || name == "-h" || name == "help") {
-    print_usage(stdout);
-    return 0;
-  }
-  if (name == "--version") {
-    fmt::print("brood {}\n", version());
-    return 0;
-  }
-  std::vector<std::string> names;
-  for (const auto& [place, command] : commands()) {
-    if (command.name == name) return command.main({arguments.begin() + 1, arguments.end()});
-    names.push_back(command.name);
-  }
-  throw InputError(unknown_name("command", name, names));
-}
-
-}  // namespace
-
-Command::Command(int place, std::string name, std::string summary, int (*main)(const Arguments&)) {
-  commands().emplace(place, Listing{std::move(name), std::move(summary), main});
-}
-
-}  // namespace brood::cli
-
-int main(int argc, char** argv) {
-  using namespace brood;
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then a failed write, as a full disk is.
-  try {
-    const int status = cli::dispatch({argv + 1, argv + argc});
-    cli::flush_output();
-    return status;
-  } catch (const cli::HelpShown&) {
-    return 0;
-  } catch (const cli::OutputClosed&) {
-    return 128 + SIGPIPE;
-  } catch (const std::bad_alloc&) {
-    std::fprintf(stderr, "brood: out of memory; this process may use %.1f GB\n",
-                 usable_memory() / 1e9);
-    return cli::exit_failed;
-  } catch (const InputError& error) {
-    std::cerr << "brood: " << error.what() << '\n';
-    return cli::exit_bad_input;
-  } catch (const std::exception& error) {
-    std::cerr << "brood: " << error.what() << '\n';
-    return cli::exit_failed;
-  }
-}
+// These two run no handlers, so the program has its own. Its code calls them with failures only.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" void _exit(int status) { brood::cli::exit_at_once(status); }
+extern "C" void _Exit(int status) noexcept { _exit(status); }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

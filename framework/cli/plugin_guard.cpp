@@ -14,6 +14,7 @@
 #include "brood/plugins/crash_context.hpp"
 #include "brood/system/process.hpp"
 #include "cli/command.hpp"
+#include "cli/program.hpp"
 
 namespace brood::cli {
 namespace {
@@ -92,13 +93,9 @@ void PluginGuard::print(const std::string& text) const {
   with_output([&] { std::fwrite(text.data(), 1, text.size(), stdout); });
 }
 
-}  // namespace brood::cli
-
-// These two run no handlers, so the program has its own. Its code calls them with failures only.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" void _exit(int status) {
-  if (status == 0) brood::cli::on_exit_call();
-  brood::cli::end_process(status);
+void exit_at_once(int status) {
+  if (status == 0) on_exit_call();
+  end_process(status);
 }
-extern "C" void _Exit(int status) noexcept { _exit(status); }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+}  // namespace brood::cli

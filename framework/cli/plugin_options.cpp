@@ -6,7 +6,7 @@ namespace brood::cli {
 
 void add_plugin_option(po::options_description& options) {
   options.add_options()("plugin", po::value<Arguments>()->value_name("FILE"),
-                        "add the components of a .cpp or .so file; may be repeated");
+                        "add the components of a .cpp, .py or .so file; may be repeated");
 }
 
 Arguments plugin_paths(const po::variables_map& given) {

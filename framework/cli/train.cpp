@@ -8,11 +8,11 @@
 #include "brood/model/model.hpp"
 #include "brood/run/checkpoint.hpp"
 #include "brood/run/describe.hpp"
+#include "brood/run/train_options.hpp"
 #include "brood/system/files.hpp"
 #include "cli/plugin_guard.hpp"
 #include "cli/plugin_options.hpp"
 #include "cli/supervisor.hpp"
-#include "cli/train_config.hpp"
 #include "cli/train_options.hpp"
 
 namespace brood::cli {
@@ -30,43 +30,6 @@ bit for bit, when the same command is given again.
   brood train --problem spirals --selection tournament:size=4 --crossover sbx
   brood train --data wine.csv --target quality --trainer adam --out wine.model.json)";
 
-Plan plan_of(const Registry& registry, const Json& request, const std::string& config) {
-  try {
-    return Planner(registry).plan(request);
-  } catch (const InputError& error) {
-    if (config.empty()) throw;
-    throw InputError(fmt::format(
-        "{}: {}{}", config, error.what(),
-        error.setting() == "sources" ? "; to run it all the same, add --allow-changes" : ""));
-  }
-}
-
-/// Says which algorithms are not those that the saved run had.
-void warn_of_revisions(const Plan& plan, const SavedRun& saved) {
-  for (const std::string& warning : plan.warnings) warn(warning);
-  if (!saved.from_release_0_1) return;
-  for (const auto& [title, revision] : plan.sources.revisions)
-    if (revision != 1)
-      warn(title + " has changed since release 0.1, so a result from then may not repeat");
-}
-
-std::uint64_t seed_of(const Json& request) {
-  std::size_t seed = 1;
-  Parameters parameters;
-  parameters.add("seed", seed, {0, 0x1p53}, "");
-  if (request.contains("seed"))
-    parameters.apply({"", {{"seed", value_of(request["seed"])}}}, "train");
-  return seed;
-}
-
-std::vector<fs::path> inputs_of(const Plan& plan, const std::string& config) {
-  std::vector<fs::path> inputs{config};
-  for (const Sources::File& file : plan.sources.files) inputs.push_back(file.content->path());
-  return inputs;
-}
-
-bool is_model(const fs::path& path) { return !load_model(path).weights.empty(); }
-
 /// Those that runs without --checkpoint have left in this folder.
 std::vector<fs::path> unnamed_checkpoints() {
   std::vector<fs::path> paths;
@@ -76,13 +39,6 @@ std::vector<fs::path> unnamed_checkpoints() {
         name.string().starts_with("brood-") && name.extension() == ".checkpoint")
       paths.push_back(name);
   return paths;
-}
-
-/// Removes the state of an unfinished run. A finished run's is kept for a larger budget.
-void release_checkpoint(const fs::path& checkpoint) {
-  if (has_checkpoint(checkpoint) && read_checkpoint_header(checkpoint).finished)
-    return remove_partial_writes(checkpoint);
-  remove_checkpoint(checkpoint);
 }
 
 /// Says at the start, and not after hours, that an interruption would lose the run.
@@ -138,14 +94,13 @@ std::function<void(const Progress&)> progress_lines(const Plan& plan) {
 }
 
 int train(const Arguments& arguments) {
-  std::string config;
   std::string out;
   RunOptions how;
   po::options_description options("Run", 100);
   options.add_options()  //
       ("seed", po::value<std::string>()->value_name("N"),
        "decides every random number (default: 1)")  //
-      ("config", po::value(&config)->value_name("FILE"),
+      ("config", po::value<std::string>()->value_name("FILE"),
        "repeat the run that a record's config describes")                                      //
       ("allow-changes", "with --config: run although its data or its plugins have changed")    //
       ("out", po::value(&out)->value_name("MODEL"), "save the model, for predict and export")  //
@@ -165,41 +120,35 @@ int train(const Arguments& arguments) {
   parse(arguments, usage, options, given);
   how.threads = apply_machine_options(given);
 
-  const SavedRun saved = config.empty() ? SavedRun() : read_saved_run(config);
-  if (given.count("plugin") == 0) refuse_named_plugins(saved.config, config);
-  Json request = saved.config;
-  if (given.count("allow-changes") != 0) request.erase("sources");
-  apply_request_options(given, request);
-  if (given.count("seed") != 0) request["seed"] = given["seed"].as<std::string>();
-  const std::uint64_t seed = seed_of(request);
+  const TrainCall call(given_train_options(given), given.count("plugin") != 0);
   const PluginGuard guard(plugin_paths(given));
   const Registry registry = registry_with_plugins(given);
-  const Plan plan = plan_of(registry, request, config);
+  const Plan plan = call.plan(registry);
 
   if (how.keep_population && out.empty()) throw InputError("--keep-population goes with --out");
-  if (how.keep_population && plan.profile.population == 0)
-    throw InputError("--keep-population: " + plan.trainer.name + " keeps no population");
+  if (how.keep_population) require_population(plan);
 
-  how.checkpoint = given.count("checkpoint") != 0 ? given["checkpoint"].as<std::string>()
-                                                  : "brood-" + plan.trial_id(seed) + ".checkpoint";
+  how.checkpoint = given.count("checkpoint") != 0
+                       ? given["checkpoint"].as<std::string>()
+                       : "brood-" + plan.trial_id(call.seed) + ".checkpoint";
   if (given.count("checkpoint") != 0)
     how.final_checkpoint = how.checkpoint;
   else
     how.earlier_checkpoints = unnamed_checkpoints();
-  std::vector<fs::path> in_use = inputs_of(plan, config);
+  std::vector<fs::path> in_use = call.inputs(plan);
   in_use.push_back(how.checkpoint);
-  if (!out.empty()) guard.with_output([&] { check_output(out, {"a model", is_model}, in_use); });
+  if (!out.empty()) guard.with_output([&] { check_model_output(out, in_use); });
 
   Supervisor supervisor;
   tell(describe(plan));
-  warn_of_revisions(plan, saved);
+  for (const std::string& warning : call.warnings(plan)) warn(warning);
   if (!how.checkpoint.empty()) announce_checkpoint(how.checkpoint);
   how.observer = progress_lines(plan);
   how.warn = warn;
   how.on_resume = [](const fs::path& from) { tell("continuing from " + from.string() + '\n'); };
   how.survive_edits = true;
 
-  const Outcome outcome = supervisor.run(plan, seed, how, stall_seconds(given));
+  const Outcome outcome = supervisor.run(plan, call.seed, how, stall_seconds(given));
   if (outcome.interrupted) {
     tell(has_checkpoint(how.checkpoint)
              ? "interrupted; the same command continues from " + how.checkpoint.string() + '\n'
@@ -207,9 +156,8 @@ int train(const Arguments& arguments) {
     return exit_interrupted;
   }
   deliver(plan, outcome, out, given.count("json") != 0, how.checkpoint, guard);
-  if (request == saved.config && !saved.fingerprint.empty() &&
-      outcome.record["fingerprint"] != saved.fingerprint)
-    warn(config + " has another fingerprint, so this run did not repeat it");
+  if (const std::string difference = call.difference(outcome); !difference.empty())
+    warn(difference);
   return 0;
 }
 

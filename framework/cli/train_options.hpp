@@ -7,7 +7,7 @@ namespace brood::cli {
 
 /// The options that describe a run: problem, network, trainer and budget.
 void add_request_options(po::options_description& options);
-/// Writes those that were given over `request` (see Planner::plan).
-void apply_request_options(const po::variables_map& given, Json& request);
+/// Those of train_option_keys() that were given, for TrainCall.
+Json given_train_options(const po::variables_map& given);
 
 }  // namespace brood::cli

@@ -10,7 +10,12 @@ add_executable(brood::program ALIAS brood_program)
 # Users' own components must round as the built-in ones do.
 target_compile_options(brood INTERFACE -ffp-contract=off)
 
-install(TARGETS brood brood_program EXPORT brood RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+# A wheel cannot hold a symbolic link, and would get a second copy of the library.
+if(BROOD_PYTHON)
+  set(no_link NAMELINK_SKIP)
+endif()
+install(TARGETS brood brood_program EXPORT brood RUNTIME DESTINATION bin
+        LIBRARY DESTINATION lib ${no_link})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/brood DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/slurm DESTINATION share/brood)
 install(DIRECTORY scaffolds ${PROJECT_SOURCE_DIR}/experiments DESTINATION share/brood

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "brood/plugin.hpp"
+#include "brood/problems/functions/batch_task.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -144,6 +145,7 @@ TEST_CASE("every built-in component keeps the contract") {
   const std::string file = sandbox.write("table.csv", table);
 
   for (const Registry::Entry& entry : registry.entries()) {
+    if (entry.method == batch_method) continue;  // tests/python checks those that need Python
     Spec spec{entry.name, {}};
     Parameters parameters;
     entry.create()->declare(parameters);

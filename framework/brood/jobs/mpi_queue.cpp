@@ -26,8 +26,11 @@ Message await(Link& link) {
 /// body of `ready`: the rank's threads, or what went wrong.
 Json get_ready(const Message& start, Registry& registry, std::size_t threads) {
   try {
+    // Code that a Python program defines is in no plugin's file, and each rank has its own.
+    const std::vector<Origin> own = plugins_in(registry);
     for (const Json& plugin : decode_message(start.body))
-      load_plugin(registry, plugin.get<std::string>());
+      if (std::ranges::count(own, plugin.get<std::string>(), &Origin::path) == 0)
+        load_plugin(registry, plugin.get<std::string>());
     return threads;
   } catch (const std::exception& error) {
     return error.what();

@@ -161,9 +161,20 @@ Model model_from_json(const Json& document) {
 void save_model(const std::filesystem::path& path, const Layout& layout,
                 std::span<const float> weights, const std::string& encoding, const Json& record,
                 const SavedPopulation& population) {
+  write_file(path, model_text(path, layout, weights, encoding, record, population));
+}
+
+void check_model_output(const std::filesystem::path& path,
+                        const std::vector<std::filesystem::path>& in_use) {
+  const auto is_model = [](const auto& file) { return !load_model(file).weights.empty(); };
+  check_output(path, {"a model", is_model}, in_use);
+}
+
+std::string model_text(const std::string& place, const Layout& layout,
+                       std::span<const float> weights, const std::string& encoding,
+                       const Json& record, const SavedPopulation& population) {
   if (!are_finite(weights))
-    throw Failure(path.string() +
-                  ": the model is not saved, as some of its weights are not finite");
+    throw Failure(place + ": the model is not saved, as some of its weights are not finite");
   Json document{{"format", model_format}, {"record", without_folders(record)}};
   if (layout.is_network) {
     document["encoding"] = encoding.empty() ? Json() : parse_json(encoding, "the encoding");
@@ -174,13 +185,15 @@ void save_model(const std::filesystem::path& path, const Layout& layout,
   }
   if (!population.genes.empty()) document["population"] = population_to_json(population);
   document["checksum"] = checksum(document);
-  write_file(path, dump_json(document) + '\n');
+  return dump_json(document) + '\n';
 }
 
 Model load_model(const std::filesystem::path& path) {
-  const std::string place = path.string();
-  const Json document =
-      parse_json(read_json_text(path, largest_model), place + ": not a model, or a damaged one");
+  return model_from_text(read_json_text(path, largest_model), path);
+}
+
+Model model_from_text(std::string_view text, const std::string& place) {
+  const Json document = parse_json(text, place + ": not a model, or a damaged one");
   if (document.contains("checksum")) require_format(document, model_format, place);
   if (!document.contains("checksum") ||
       (!document.contains("layers") && !document.contains("genes")))

@@ -40,8 +40,17 @@ void save_model(const std::filesystem::path& path, const Layout& layout,
                 std::span<const float> weights, const std::string& encoding, const Json& record,
                 const SavedPopulation& population = {});
 
+/// What save_model() writes. `place` starts its error.
+std::string model_text(const std::string& place, const Layout& layout,
+                       std::span<const float> weights, const std::string& encoding,
+                       const Json& record, const SavedPopulation& population = {});
+/// Call it before the work starts. See check_output().
+void check_model_output(const std::filesystem::path& path,
+                        const std::vector<std::filesystem::path>& in_use = {});
+
 /// Throws InputError if the file is damaged, is no model or has a newer format.
 Model load_model(const std::filesystem::path& path);
+Model model_from_text(std::string_view text, const std::string& place);
 /// The same, and also if it holds a plain vector.
 Model load_network(const std::filesystem::path& path);
 

@@ -1,8 +1,12 @@
 #include "brood/model/onnx.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "brood/core/error.hpp"
+#include "brood/system/files.hpp"
 
 std::vector<std::string> brood::too_fine_for_floats(const Encoding& encoding) {
   std::vector<std::string> names;
@@ -10,6 +14,17 @@ std::vector<std::string> brood::too_fine_for_floats(const Encoding& encoding) {
     for (const Feature& feature : *features)
       if (std::abs(feature.origin) * 0x1p-24 > 1e-3 * feature.scale) names.push_back(feature.name);
   return names;
+}
+
+std::string brood::export_onnx(const Model& model, const std::filesystem::path& path, bool doubles,
+                               const std::vector<std::filesystem::path>& in_use) {
+  const std::string bytes = onnx_bytes(model, doubles);
+  check_output(path, {"an ONNX model", is_onnx}, in_use);
+  write_file(path, bytes);
+  const std::vector<std::string> names = too_fine_for_floats(model.encoding);
+  if (doubles || names.empty()) return {};
+  return fmt::format("floats cannot hold every digit of {}; --double exports a model that does",
+                     fmt::join(names, ", "));
 }
 
 #ifndef BROOD_ONNX

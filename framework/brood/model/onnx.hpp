@@ -16,6 +16,11 @@ bool can_export_onnx();
 /// gives. Throws Failure unless can_export_onnx().
 std::string onnx_bytes(const Model& model, bool doubles = false);
 
+/// Writes onnx_bytes() to a file that is none of `in_use`, and holds nothing but an ONNX model.
+/// Returns a warning for people, or nothing.
+std::string export_onnx(const Model& model, const std::filesystem::path& path, bool doubles,
+                        const std::vector<std::filesystem::path>& in_use = {});
+
 /// Whether the file holds an ONNX model.
 bool is_onnx(const std::filesystem::path& path);
 

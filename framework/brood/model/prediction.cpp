@@ -64,14 +64,10 @@ void append_cell(fmt::memory_buffer& text, float value) {
   text.append(cell.data(), end);
 }
 
-}  // namespace
-
-Predictions predict_file(const Model& model, const std::filesystem::path& path,
-                         const ReadOptions& options) {
+/// The table has a column for each feature, in their order.
+Predictions predict_table(const Model& model, const Table& table) {
   constexpr std::size_t block_floats = 1 << 20;
   const Encoding& encoding = model.encoding;
-  MatchingReader reader(path, options, encoding);
-  const Table table = reader.read(reader.matched_columns(false));
   const std::size_t inputs = model.layout.inputs();
   const std::size_t outputs = model.layout.outputs();
   const std::size_t block_rows = block_floats / (inputs + outputs) + 1;
@@ -103,6 +99,37 @@ Predictions predict_file(const Model& model, const std::filesystem::path& path,
   for (std::size_t i = 0; i < encoding.features.size(); ++i)
     predictions.warnings += unknown_categories(table, table.columns[i], encoding.features[i]);
   return predictions;
+}
+
+}  // namespace
+
+Predictions predict_file(const Model& model, const std::filesystem::path& path,
+                         const ReadOptions& options) {
+  MatchingReader reader(path, options, model.encoding);
+  return predict_table(model, reader.read(reader.matched_columns(false)));
+}
+
+bool takes_plain_numbers(const Model& model) {
+  const Encoding& encoding = model.encoding;
+  return encoding.missing.empty() &&
+         encoding.features.size() + encoding.targets.size() >= encoding.columns &&
+         std::ranges::all_of(encoding.features,
+                             [](const Feature& each) { return each.type == CellType::number; });
+}
+
+Predictions predict_numbers(const Model& model, std::span<const double> rows,
+                            const std::string& name) {
+  const std::size_t width = model.encoding.features.size();
+  Table table{.path = name, .rows = rows.size() / width};
+  for (const Feature& feature : model.encoding.features)
+    table.columns.push_back({.name = feature.name, .values = std::vector<double>(table.rows)});
+  for (std::size_t row = 0; row < table.rows; ++row)
+    for (std::size_t k = 0; k < width; ++k) {
+      if (std::isinf(rows[row * width + k]))
+        throw InputError(fmt::format("{}: data row {} holds an infinity", name, row + 1));
+      table.columns[k].values[row] = rows[row * width + k];
+    }
+  return predict_table(model, table);
 }
 
 void write_csv(const Model& model, const Predictions& predictions,

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,13 @@ struct Predictions {
 /// Throws InputError.
 Predictions predict_file(const Model& model, const std::filesystem::path& path,
                          const ReadOptions& options = {});
+
+/// Whether the model's inputs are all plain numbers, and are all that its training rows had.
+bool takes_plain_numbers(const Model& model);
+/// For such a model: the same for rows of numbers, one after another, with NaN where one is
+/// missing. `name` starts its errors.
+Predictions predict_numbers(const Model& model, std::span<const double> rows,
+                            const std::string& name);
 
 /// Hands `write` a CSV file in pieces: a header, then each row's prediction and its probabilities.
 void write_csv(const Model& model, const Predictions& predictions,

@@ -75,7 +75,7 @@ std::string trace(const Plan& plan, const CheckRun& run, Watch& watch) {
 
 std::string compare_threads(const Plan& plan, Kind kind, Watch& watch) {
   watch.rule = kind >= Kind::problem ? Rule::parallel_loss : Rule::threads;
-  result(plan);
+  if (kind != Kind::problem || !scores_in_python(plan)) result(plan);  // that one has one thread
   watch.rule = Rule::none;
   if (result(plan, 1, {.threads = 4}) != result(plan)) throw Failure(shared_memory_fault);
   // As in a sweep, where even the serial calls of different runs meet.

@@ -43,7 +43,7 @@ void require_stamp(const std::string& bytes) {
 
 void require_whole_library(const fs::path& path) {
   if (!is_whole_library(path))
-    throw InputError("not a plugin: give a C++ source (.cpp) or a whole shared library (.so)");
+    throw InputError("not a plugin: give a source (.cpp or .py) or a whole shared library (.so)");
 }
 
 /// For a library that looks for others by its own folder ($ORIGIN), and so must be opened there.

@@ -196,8 +196,9 @@ struct MutationProbe final : OperatorProbe<Mutation> {
 
   void before(const Generation& generation, std::span<float> state, Random& random) const override {
     OperatorProbe::before(generation, state, random);
-    if (const Needs needs = this->needs(facts_of(generation)); needs.family > 0)
-      return examine_families(generation, needs);
+    const Needs needs = this->needs(facts_of(generation));
+    if (needs.whole_generation) return;
+    if (needs.family > 0) return examine_families(generation, needs);
     examine_children(generation, [&](const Parents& parents, Genes child, Random& key) {
       std::ranges::copy(parents[0], child.begin());
       inner_->mutate(parents, child, key);
@@ -205,6 +206,11 @@ struct MutationProbe final : OperatorProbe<Mutation> {
   }
   void mutate(const Parents& parents, Genes child, Random& random) const override {
     observe(parents.generation, [&] { inner_->mutate(parents, child, random); });
+  }
+  void mutate_all(const Generation& generation, std::span<const Genes> children,
+                  Random& random) const override {
+    observe(generation, [&] { inner_->mutate_all(generation, children, random); });
+    if (watch_.rule == Rule::valid_output) std::ranges::for_each(children, require_finite);
   }
   void perturb(const Generation& generation, const Family& family, Random& random) const override {
     if (generation.number == 0) return inner_->perturb(generation, family, random);

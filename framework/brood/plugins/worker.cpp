@@ -12,6 +12,7 @@
 #include "brood/core/heartbeat.hpp"
 #include "brood/plugins/installation.hpp"
 #include "brood/plugins/loader.hpp"
+#include "brood/problems/python_host.hpp"
 #include "brood/system/machine.hpp"
 
 namespace brood {
@@ -51,6 +52,11 @@ std::vector<Origin> plugins_in(const Registry& registry) {
   return plugins;
 }
 
+bool scores_in_python(const Plan& plan) {
+  const std::string name = plan.config.at("problem").at("name");
+  return plan.registry->find(Kind::problem, name).method == batch_method;
+}
+
 WorkerManifest WorkerManifest::of(const Registry& registry) {
   WorkerManifest manifest{.plugins = {}, .simd = current_simd()};
   for (const Origin& plugin : plugins_in(registry))
@@ -65,6 +71,7 @@ WorkerProcess::WorkerProcess(std::vector<std::string> command, const WorkerManif
                  [](RunSignals* signals) { munmap(signals, sizeof(RunSignals)); });
   auto [ours, theirs] = Channel::make_ends();
   channel_.emplace(std::move(ours));
+  if (command.empty() && has_python_host()) command = python_host("a worker").worker_command();
   if (command.empty()) command = {library_file().parent_path() / "brood-worker", library_file()};
   command.push_back(std::to_string(theirs.get()));
   process_.emplace(command,

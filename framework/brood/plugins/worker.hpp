@@ -44,15 +44,19 @@ struct WorkerManifest {
 /// The registry's plugins, each once and in the order of loading.
 std::vector<Origin> plugins_in(const Registry& registry);
 
-/// Built-in code is trusted, and code that is compiled into this program cannot leave it.
+/// Whether its problem's fitness function is written in Python.
+bool scores_in_python(const Plan& plan);
+/// Built-in code is trusted, but threads would take turns at Python. Code that is compiled into
+/// this program cannot leave it.
 inline bool needs_worker(const Plan& plan) {
-  return !plan.plugins.empty() && !plan.sources.compiled_in;
+  return (!plan.plugins.empty() || scores_in_python(plan)) && !plan.sources.compiled_in;
 }
 
 class WorkerProcess {
  public:
   /// The command gets one more argument, the number to call serve_jobs() with. If it is empty, the
-  /// worker is the one installed beside the library. Throws Failure if it cannot be started.
+  /// worker is the Python package's, or else the one beside the library. Throws Failure if it
+  /// cannot be started.
   WorkerProcess(std::vector<std::string> command, const WorkerManifest& manifest);
   /// An idle worker gets a moment to end by itself, so that its plugins' files are flushed.
   ~WorkerProcess();

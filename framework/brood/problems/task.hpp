@@ -92,6 +92,9 @@ class Task {
   virtual void low_rank_losses(const LowRankChildren& /*children*/, std::span<double> /*losses*/,
                                std::span<float> /*cases*/) const {}
 
+  /// Whether losses() wants all of an ask's candidates in one call. Such a run has one thread.
+  virtual bool scores_all_at_once() const { return false; }
+
   // These throw Unsuited unless a task overrides them.
   virtual double gradient(ConstGenes genes, Genes gradient) const;
   virtual void activations(ConstGenes genes, std::size_t rows, std::span<float> out) const;

@@ -106,4 +106,10 @@ void remove_checkpoint(const fs::path& path) {
   fs::remove(fs::canonical(path, absent), absent);
 }
 
+void release_checkpoint(const fs::path& path) {
+  if (has_checkpoint(path) && read_checkpoint_header(path).finished)
+    return remove_partial_writes(path);
+  remove_checkpoint(path);
+}
+
 }  // namespace brood

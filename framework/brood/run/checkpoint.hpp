@@ -35,5 +35,7 @@ Checkpoint read_checkpoint_header(const std::filesystem::path& path);
 Checkpoint read_checkpoint(const std::filesystem::path& path);
 /// Removes it if it is there, with any half-written copies that a killed process left.
 void remove_checkpoint(const std::filesystem::path& path);
+/// The same, unless it is a finished run's, which is kept for a larger budget.
+void release_checkpoint(const std::filesystem::path& path);
 
 }  // namespace brood

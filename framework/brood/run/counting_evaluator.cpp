@@ -33,7 +33,7 @@ CountingEvaluator::CountingEvaluator(Task& task, Facts facts, NetworkSettings ne
     : task_(task),
       facts_(facts_of_task(task, std::move(facts))),
       network_(std::move(network)),
-      budget_(evaluations, facts_.rows, task.workers = {threads}),
+      budget_(evaluations, facts_.rows, task.workers = {task.scores_all_at_once() ? 1 : threads}),
       backend_(task, facts_.bounds),
       batch_{facts_.batch_of(0), 0} {}
 
@@ -77,6 +77,7 @@ bool CountingEvaluator::keeps_best() const {
 
 void CountingEvaluator::evaluate(const Candidates& candidates, WriteCandidates write,
                                  Scores& scores) {
+  if (task_.scores_all_at_once()) return evaluate_at_once(candidates, write, scores);
   const std::size_t cost = admit(candidates, scores);
   BestCandidate* best = keeps_best() ? &best_ : nullptr;
   const LowRankChildren* children = candidates.low_rank;
@@ -96,6 +97,17 @@ void CountingEvaluator::evaluate(const Candidates& candidates, WriteCandidates w
 }
 
 double CountingEvaluator::take_work_share() { return std::exchange(work_share_, 1); }
+
+void CountingEvaluator::evaluate_at_once(const Candidates& candidates, WriteCandidates write,
+                                         Scores& scores) {
+  write_out(candidates, write, written_, scores);
+  std::vector<LossRequest> requests(written_.rows());
+  for (std::size_t i = 0; i < requests.size(); ++i)
+    requests[i] = {.genes = written_[i], .cases = scores.cases(i), .metrics = scores.metrics(i)};
+  task_.losses(requests);
+  std::ranges::transform(requests, scores.losses().begin(), &LossRequest::exact_loss);
+  accept(written_, scores);
+}
 
 void CountingEvaluator::write_out(const Candidates& candidates, WriteCandidates write,
                                   Matrix& genomes, Scores& scores) {

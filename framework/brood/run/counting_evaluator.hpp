@@ -60,6 +60,8 @@ class CountingEvaluator final : public Evaluator {
  private:
   /// Draws the batch, sizes the scores, and returns the cost of one candidate.
   std::size_t admit(const Candidates& candidates, Scores& scores);
+  /// evaluate() for a task that scores_all_at_once().
+  void evaluate_at_once(const Candidates& candidates, WriteCandidates write, Scores& scores);
   bool keeps_best() const;
   /// Checks a genome that may come from a plugin. Returns it, or the nearest point in the bounds.
   ConstGenes checked(ConstGenes genes) const;
@@ -72,6 +74,7 @@ class CountingEvaluator final : public Evaluator {
   Batch batch_;
   BestCandidate best_;
   double work_share_ = 1;
+  Matrix written_;  ///< For evaluate_at_once().
   std::span<const std::vector<float>> start_;
 };
 

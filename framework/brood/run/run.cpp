@@ -8,6 +8,7 @@
 #include "brood/core/error.hpp"
 #include "brood/run/trial.hpp"
 #include "brood/run/trial_files.hpp"
+#include "brood/system/channel.hpp"
 #include "brood/system/cpu_clock.hpp"
 
 namespace brood {
@@ -59,6 +60,7 @@ class Driver {
     });
     if (alive && files_.has_superseded()) alive = save();
     for (bool has_state = resumed; alive && !trial_->over(); has_state = true) {
+      if (has_state && options_.finish_early != nullptr && *options_.finish_early) break;
       const bool stops = has_state && stop_requested();
       if (has_state && (stops || checkpoint_due_)) alive = save();
       if (alive && stops) return {.interrupted = true, .resumed = resumed};
@@ -187,6 +189,27 @@ double Run::loss_of(ConstGenes genes) const {
 
 Outcome Run::finish() {
   return state_->threads.execute([&] { return state_->trial->finish(); });
+}
+
+bool Run::between_generations() const { return state_->trial->between_iterations(); }
+
+std::string Run::save() {
+  Checkpoint state = state_->threads.execute([&] { return state_->trial->save(); });
+  Json document{{"format", state.format}, {"iterations", state.iterations}};
+  for (const auto& [name, bytes] : state.sections)
+    document["sections"][name] = Json::binary({bytes.begin(), bytes.end()});
+  return encode_message(document);
+}
+
+void Run::restore(std::string_view state) {
+  const Json document = decode_message(state);
+  require_format(document, checkpoint_format, "the state of a run");
+  Checkpoint checkpoint{.format = document.at("format"), .iterations = document.at("iterations")};
+  for (const auto& section : document.at("sections").items()) {
+    const Json::binary_t& bytes = section.value().get_binary();
+    checkpoint.sections[section.key()].assign(bytes.begin(), bytes.end());
+  }
+  state_->threads.execute([&] { state_->trial->restore(checkpoint); });
 }
 
 }  // namespace brood

@@ -56,6 +56,9 @@ struct RunOptions {
   std::vector<std::filesystem::path> earlier_checkpoints{};
   /// Told which checkpoint the run continues from.
   std::function<void(const std::filesystem::path&)> on_resume{};
+  /// Polled between iterations. Unlike `stop`, it ends the run with its model and its record, as a
+  /// smaller budget would have.
+  const std::atomic<bool>* finish_early = nullptr;
 };
 
 struct Outcome {
@@ -110,6 +113,13 @@ class Run {
   Progress progress() const;
   /// Ends the run, whether or not it is over, and gives its model and its record.
   Outcome finish();
+
+  /// Whether a generation has ended, and the next has not begun.
+  bool between_generations() const;
+  /// All of the run's state, between generations.
+  std::string save();
+  /// In place of the first step() or ask(), for a run of the same plan and seed.
+  void restore(std::string_view state);
 
  private:
   struct State;

@@ -134,11 +134,14 @@ Progress Trial::progress() const {
       {share(spent, budget.evaluations), budget.seconds > 0 ? wall_.seconds() / budget.seconds : 0,
        share(static_cast<double>(session_.iteration), static_cast<double>(budget.iterations()))});
   const bool has_population = started_ && (session_.iteration > 0 || !within_iteration_);
+  // The selector looks only at the end of a generation, and a caller may look after any tell().
+  const BestCandidate& told = evaluator_.best_candidate();
+  const bool shows_told = plan_.facts.scored_by_caller && told.found();
   return {.evaluations = spent,
           .iterations = session_.iteration,
           .fraction = over_ ? 1 : std::min(fraction, 1.0),
-          .loss = selector_.best_loss(),
-          .best = selector_.best(),
+          .loss = shows_told ? told.loss : selector_.best_loss(),
+          .best = shows_told ? ConstGenes(told.genes) : ConstGenes(selector_.best()),
           .population = has_population ? trainer_->current_population() : Population()};
 }
 
@@ -151,8 +154,7 @@ void Trial::for_each_section(FunctionRef<void(const char*, FunctionRef<void(Arch
 }
 
 Checkpoint Trial::save() {
-  if (!started_ || within_iteration_)
-    throw InputError("a run can be saved only between generations");
+  if (!between_iterations()) throw InputError("a run can be saved only between generations");
   Checkpoint checkpoint{.trial = plan_.trial_id(session_.seed),
                         .evaluations = evaluator_.spent(),
                         .iterations = session_.iteration,

@@ -44,6 +44,7 @@ class Trial {
   double loss_of(ConstGenes genes) const { return task_->loss(genes); }
   Progress progress() const;
 
+  bool between_iterations() const { return started_ && !within_iteration_; }
   /// Between iterations.
   Checkpoint save();
   /// In place of the first step().

@@ -20,12 +20,12 @@ void Registry::add(Entry entry) {
   });
   for (const Entry& other : entries_)
     if (other.kind == entry.kind && other.name == entry.name)
-      throw InputError(fmt::format(
-          "there is already a {} called \"{}\" ({}); give yours another name in registry.add",
-          name_of(entry.kind), entry.name,
-          !other.user_code            ? "built in"
-          : other.origin.path.empty() ? "in this program"
-                                      : "from " + other.origin.path));
+      throw InputError(
+          fmt::format("there is already a {} called \"{}\" ({}); give yours another name",
+                      name_of(entry.kind), entry.name,
+                      !other.user_code            ? "built in"
+                      : other.origin.path.empty() ? "in this program"
+                                                  : "from " + other.origin.path));
   entries_.push_back(std::move(entry));
 }
 

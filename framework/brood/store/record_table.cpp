@@ -43,15 +43,33 @@ std::vector<std::string> arrange(std::set<std::string> found) {
   return columns;
 }
 
-}  // namespace
-
-void write_results_csv(const std::vector<std::filesystem::path>& folders, std::ostream& out) {
-  // Two passes, so that memory does not grow with the records.
+/// A pass of its own, so that memory does not grow with the records.
+std::vector<std::string> columns_of(const std::vector<std::filesystem::path>& folders) {
   std::set<std::string> found;
   read_results(folders, [&](const Json& record) {
     for (const auto& cell : cells_of(record)) found.insert(cell.first);
   });
-  const std::vector<std::string> columns = arrange(std::move(found));
+  return arrange(std::move(found));
+}
+
+}  // namespace
+
+Json results_table(const std::vector<std::filesystem::path>& folders) {
+  Json table = Json::array();
+  for (const std::string& column : columns_of(folders))
+    table.push_back(Json::array({column, Json::array()}));
+  read_results(folders, [&](const Json& record) {
+    const Cells cells = cells_of(record);
+    for (Json& column : table) {
+      const auto cell = cells.find(column[0].get_ref<const std::string&>());
+      column[1].push_back(cell == cells.end() ? Json() : *cell->second);
+    }
+  });
+  return table;
+}
+
+void write_results_csv(const std::vector<std::filesystem::path>& folders, std::ostream& out) {
+  const std::vector<std::string> columns = columns_of(folders);
   for (const std::string& column : columns)
     out << csv_text(column) << (&column == &columns.back() ? '\n' : ',');
   read_results(folders, [&](const Json& record) {

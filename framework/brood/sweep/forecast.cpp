@@ -96,7 +96,7 @@ void estimate(const std::vector<PlannedTrial>& trials, Planner& planner, jobs::J
 
 SweepForecast forecast_sweep(const std::filesystem::path& path, const SweepOptions& options,
                              Registry registry) {
-  const Experiment experiment = read_experiment(path, registry);
+  const Experiment experiment = read_experiment(path, registry, options.text);
   Planner planner(registry);
   std::vector<std::filesystem::path> folders{options.out};
   if (options.out.empty()) {

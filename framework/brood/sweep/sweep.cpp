@@ -98,7 +98,7 @@ SweepResult run_sweep(const std::filesystem::path& path, const SweepOptions& giv
 
   std::optional<jobs::RemoteRanks> ranks;
   if (link) ranks.emplace(*link);
-  const Experiment experiment = read_experiment(path, registry);
+  const Experiment experiment = read_experiment(path, registry, options.text);
   try {
     while (true)
       if (auto result = lead(experiment, options, registry, settings, ranks)) return *result;

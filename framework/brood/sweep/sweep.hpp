@@ -53,6 +53,8 @@ struct SweepOptions {
   bool keep_states = false;
   /// The program in which plugins run, if not brood's own. It must call serve_jobs().
   std::vector<std::string> worker_command{};
+  /// If not empty, the experiment's TOML. Its file is then not read, and need not exist.
+  std::string text{};
 };
 
 /// The best configuration of a method on a problem.

@@ -10,32 +10,6 @@
 namespace brood {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
-/// The mean of episodes' losses. One that is infinitely bad outweighs one that is infinitely good.
-class MeanLoss {
- public:
-  void add(double loss) {
-    ++episodes_;
-    if (loss == infinity)
-      ++infinite_;
-    else
-      total_ += loss;
-  }
-  std::size_t infinite() const { return infinite_; }
-  /// Without the episodes whose loss is infinitely bad.
-  double of_others() const {
-    if (episodes_ == 1 && infinite_ == 0) return total_;
-    return infinite_ == episodes_ ? infinity : total_ / static_cast<double>(episodes_ - infinite_);
-  }
-  double value() const { return infinite_ > 0 && !std::isnan(total_) ? infinity : of_others(); }
-
- private:
-  double total_ = 0;
-  std::size_t episodes_ = 0;
-  std::size_t infinite_ = 0;
-};
-
 void add_share(std::span<double> means, std::span<const double> values, std::size_t episodes) {
   for (std::size_t k = 0; k < means.size(); ++k) means[k] += values[k] / episodes;
 }

@@ -1,8 +1,36 @@
 #pragma once
 
+#include <limits>
+
 #include "brood/problems/task.hpp"
 
 namespace brood {
+
+/// The mean of episodes' losses. One that is infinitely bad outweighs one that is infinitely good.
+class MeanLoss {
+ public:
+  void add(double loss) {
+    ++episodes_;
+    if (loss == infinity)
+      ++infinite_;
+    else
+      total_ += loss;
+  }
+  std::size_t infinite() const { return infinite_; }
+  /// Without the episodes whose loss is infinitely bad.
+  double of_others() const {
+    if (episodes_ == 1 && infinite_ == 0) return total_;
+    return infinite_ == episodes_ ? infinity : total_ / static_cast<double>(episodes_ - infinite_);
+  }
+  double value() const { return infinite_ > 0 && !std::isnan(total_) ? infinity : of_others(); }
+
+ private:
+  static constexpr double infinity = std::numeric_limits<double>::infinity();
+
+  double total_ = 0;
+  std::size_t episodes_ = 0;
+  std::size_t infinite_ = 0;
+};
 
 /// The task of a problem that brings its own fitness function. One call of it is an episode.
 class FunctionTask : public Task {

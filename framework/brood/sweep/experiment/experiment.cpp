@@ -141,8 +141,9 @@ InputError Experiment::error(std::size_t line, const std::string& message) const
   return InputError(fmt::format("{}:{}: {}", path.string(), line, message));
 }
 
-Experiment read_experiment(const std::filesystem::path& path, Registry& registry) {
-  Experiment experiment{.path = path, .text = read_file(path, 4 * megabyte)};
+Experiment read_experiment(const std::filesystem::path& path, Registry& registry,
+                           const std::string& text) {
+  Experiment experiment{.path = path, .text = text.empty() ? read_file(path, 4 * megabyte) : text};
   try {
     read_content(parse_toml(experiment.text), experiment, registry);
   } catch (const LineError& error) {

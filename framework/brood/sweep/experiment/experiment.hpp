@@ -52,8 +52,9 @@ struct Experiment {
 };
 
 /// Reads an experiment, and loads its plugins into the registry. Throws an InputError with the
-/// line.
-Experiment read_experiment(const std::filesystem::path& path, Registry& registry);
+/// line. `text`, unless it is empty, stands for the file's content.
+Experiment read_experiment(const std::filesystem::path& path, Registry& registry,
+                           const std::string& text = "");
 
 /// The keys of NetworkSettings.
 const std::vector<std::string>& network_keys();

@@ -1,4 +1,4 @@
-#include "cli/train_config.hpp"
+#include "brood/run/saved_run.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "brood/system/json_file.hpp"
 #include "brood/system/process.hpp"
 
-namespace brood::cli {
+namespace brood {
 namespace {
 
 /// A parser keeps the last of two equal keys, which need not be the one that the user has edited.
@@ -59,4 +59,4 @@ void refuse_named_plugins(const Json& config, const std::string& path) {
         "{}: it names code, which runs only if you ask; if you trust it, add{}", path, options));
 }
 
-}  // namespace brood::cli
+}  // namespace brood

@@ -4,7 +4,7 @@
 
 #include "brood/core/json.hpp"
 
-namespace brood::cli {
+namespace brood {
 
 /// The file of `train --config`: a record's `config`, or the whole record.
 struct SavedRun {
@@ -20,4 +20,4 @@ SavedRun read_saved_run(const std::string& path);
 /// must not run because a file that looks like data says so.
 void refuse_named_plugins(const Json& config, const std::string& path);
 
-}  // namespace brood::cli
+}  // namespace brood

@@ -1,0 +1,5 @@
+import sys
+
+from brood._command import main
+
+sys.exit(main())
