@@ -1,4 +1,5 @@
 import functools
+import pickle
 import threading
 import traceback
 from pathlib import Path
@@ -107,6 +108,14 @@ def test_every_way_to_give_a_setting_is_the_same_run():
     ]
     assert len({fingerprint(**way) for way in ways}) == 1
     assert fingerprint(**ways[0]) != fingerprint(mutation=heavy_tail)
+
+
+@pytest.mark.parametrize("trainer", ["islands", "cosyne"])
+def test_operators_serve_the_other_genetic_trainers(trainer):
+    twin = pickle.loads(pickle.dumps(heavy_tail))
+    assert fingerprint(trainer=trainer, mutation=twin, threads=1) == fingerprint(
+        trainer=trainer, mutation=heavy_tail, threads=3
+    )
 
 
 def test_a_function_may_have_a_built_in_name():

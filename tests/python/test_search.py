@@ -157,14 +157,14 @@ def test_a_search_begins_at_its_start():
         ([(0, 1), (10, 11), (-3, -2)], [0, 10, -3], [1, 11, -2]),
         (([0, 10, -3], 11), [0, 10, -3], [11, 11, 11]),
         ([(-5, 5), (-5, 5)], [-5, -5], [5, 5]),
-        (([-5, -4], [-5.5, 4]), None, None),
+        (((-5, -4), (-5.5, 4)), [-5, -5.5], [-4, 4]),
         (([0, 0], [1, 2]), [0, 0], [1, 2]),
-        ({"lower": [0, 1], "upper": [2, 3]}, [0, 1], [2, 3]),
+        (([0, 1], [2, 3]), [0, 1], [2, 3]),
+        ([(0, 1), (2, 3)], [0, 2], [1, 3]),
         ([(0, None), (None, 0), (0, 1)], [0, -2, 0], [2, 0, 1]),
     ],
 )
 def test_bounds_in_their_usual_forms(bounds, lower, upper):
-    lower, upper = lower or [-5, -5.5], upper or [-4, 4]
     genes = brood.Search(bounds=bounds, population=2000).ask()
     assert np.allclose([genes.min(axis=0), genes.max(axis=0)], [lower, upper], atol=0.1)
 
@@ -178,7 +178,7 @@ def test_bounds_in_their_usual_forms(bounds, lower, upper):
         ({"dimensions": 2, "bounds": (0, np.nan)}, "must be at most"),
         ({"dimensions": 2, "bounds": 5}, "bounds must be"),
         ({"dimensions": 4, "bounds": ([0] * 3, [1] * 3)}, "one number of genes"),
-        ({"bounds": ([0, 1], [2, 3])}, "may be"),
+        ({"bounds": [[0, 1], [2, 3]]}, "may be"),
         ({"start": [0, 9], "bounds": (-1, 1)}, "gene 1 of start"),
         ({"start": [0, np.nan]}, "finite"),
         ({"dimensions": 2, "trainer": "adam"}, "needs a gradient"),

@@ -15,9 +15,10 @@ STUDY = {
     "trainer": [{"population": [8, 16]}, {"name": "adam"}],
 }
 SCRIPT = """
-    import brood, helper
+    import brood, helper, pandas
 
     SCALE = 0.01
+    TABLE = pandas.DataFrame({"gain": [1.0], "name": ["a"]})
 
     class Noise:
         def draw(self, rng, shape):
@@ -25,7 +26,7 @@ SCRIPT = """
 
     @brood.mutation
     def mine(children, rng, *, gain=1.0):
-        if "a" in {"a", "b", "c"}:
+        if TABLE["name"][0] in {"a", "b", "c"}:
             children += SCALE * gain * helper.factor() * Noise().draw(rng, children.shape)
 
     study = {"seeds": 2, "budget": {"evaluations": 100}, "problem": "xor",
@@ -50,7 +51,7 @@ def test_a_dict_is_the_experiment_of_its_file(write, shell):
         name = "adam"
         """,
     )
-    assert brood.forecast(STUDY, "out").estimates["trials"] == 9
+    assert brood.sweep(STUDY, "out", dry_run=True).estimates["trials"] == 9
     shell("brood sweep study.toml --out out")
     printed = [json.loads(line) for line in shell("brood results out").stdout.splitlines()]
     results = brood.sweep(STUDY, out="out")
@@ -100,7 +101,8 @@ def test_a_function_that_cannot_be_pickled_runs_here_and_is_never_reused():
     study = {"seeds": 2, "budget": {"generations": 3}, "problem": "xor"}
     for _ in range(2):
         calls.clear()
-        assert brood.sweep(study | {"trainer": {"mutation": locked}}, out="out").ran == 2
+        with pytest.warns(RuntimeWarning, match="never reused"):
+            assert brood.sweep(study | {"trainer": {"mutation": locked}}, out="out").ran == 2
         assert len(calls) == 6
 
 

@@ -153,6 +153,7 @@ def test_a_run_starts_from_a_model(native):
         ({"problem": "sine", "threads": 0}, "threads must be"),
         ({"problem": "sine", "seed": 2**70}, "seed must be"),
         ({"data": (np.ones((5, 2)), np.ones(4))}, "y has 4 rows, where the inputs have 5"),
+        ({"data": (np.eye(5), np.full(5, np.nan))}, '"column6", has no values'),
         ({"data": (np.ones((5, 2, 2)), np.ones(5))}, r"shape \(5, 2, 2\)"),
         ({"data": ([[1], [np.inf], [3]], [0, 1, 0])}, "<data>:2: "),
         ({"data": pd.DataFrame({"a": [1, 2]}), "target": "b"}, "<data>: unknown column"),

@@ -72,7 +72,7 @@ std::shared_ptr<const UnnamedFile> keep_snapshot(const std::string& hash, std::s
   if (bytes.empty()) return nullptr;
   const std::lock_guard lock(loaded_libraries().mutex);
   if (auto kept = loaded_libraries().snapshots[hash].lock()) return kept;
-  const auto file = std::make_shared<const UnnamedFile>(UnnamedFile::Place::memory);
+  auto file = std::make_shared<const UnnamedFile>(UnnamedFile::Place::memory);
   file->append(bytes);
   loaded_libraries().snapshots[hash] = file;
   loaded_libraries().by_hash[hash] = file->path();

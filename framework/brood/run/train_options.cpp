@@ -101,7 +101,8 @@ TrainCall::TrainCall(const Json& options, bool has_plugins) : config(options.val
   const std::vector<std::string> keys = train_option_keys();
   for (const auto& option : options.items())
     if (std::ranges::count(keys, option.key()) == 0)
-      throw InputError(unknown_name("option", option.key(), keys));
+      throw InputError(unknown_name("option", option.key(), keys) +
+                       " (a trainer's own settings go with its name, as in \"ga:momentum=0\")");
   if (!config.empty()) saved = read_saved_run(config);
   if (!has_plugins) refuse_named_plugins(saved.config, config);
   request = saved.config;

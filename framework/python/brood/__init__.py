@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from brood._results import Report, Results, load_results
     from brood._search import Search
     from brood._settings import Range
-    from brood._sweep import Forecast, Sweep, forecast, sweep
+    from brood._sweep import Forecast, Sweep, sweep
     from brood._training import Run, train
 
 __version__ = _core.version()
 __all__ = [
     "CheckReport", "Component", "Failure", "Forecast", "Generation", "InputError", "Model",
     "Networks", "Progress", "Range", "Report", "Results", "Run", "Search", "Solution", "Sweep",
-    "check", "components", "crossover", "elitism", "forecast", "heartbeat", "load_model",
+    "check", "components", "crossover", "elitism", "heartbeat", "load_model",
     "load_results", "minimize", "mutation", "new", "problem", "selection", "sweep", "train",
 ]  # fmt: skip
 

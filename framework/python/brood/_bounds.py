@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from brood._errors import InputError
 
 #: (lower, upper), each a number or one for each gene; or a list of (lower, upper) for each gene.
-Bounds = ArrayLike | tuple[ArrayLike | None, ArrayLike | None] | dict[str, ArrayLike]
+Bounds = ArrayLike | tuple[ArrayLike | None, ArrayLike | None]
 Floats = NDArray[np.float64]
 
 _MOST_GENES = 100_000_000
@@ -25,18 +25,23 @@ def _sides(bounds: Any) -> tuple[Any, Any]:
         lower, upper = bounds
         return lower, upper
     by_gene = tuple(zip(*bounds, strict=True))
-    if len(sizes) != 2:
+    are_pairs = [isinstance(each, tuple) for each in bounds]
+    if len(sizes) != 2 or (isinstance(bounds, list) and all(are_pairs)):
         return by_gene[0], by_gene[1]
-    # Two pairs can be read in both ways, unless one reading leaves a gene with no room.
+    if np.array_equal(bounds[0], bounds[1]):  # As (lower, upper), no gene could move.
+        return by_gene[0], by_gene[1]
+    if isinstance(bounds, tuple) and not any(are_pairs):
+        return bounds[0], bounds[1]
+    # Two genes' bounds can be read in both ways, unless one has a lower bound above its upper.
     readings = [
         (lower, upper)
         for lower, upper in (bounds, by_gene)
-        if np.all(_filled(lower, -np.inf) < _filled(upper, np.inf))
+        if np.all(_filled(lower, -np.inf) <= _filled(upper, np.inf))
     ]
     if len(readings) == 2 and not np.array_equal(readings[0], readings[1]):
         raise InputError(
             f"the bounds {bounds!r} may be (lower, upper) or a pair for each gene; write "
-            "bounds={'lower': [...], 'upper': [...]}"
+            "([lower, lower], [upper, upper]) or [(lower, upper), (lower, upper)]"
         )
     return readings[0] if readings else (by_gene[0], by_gene[1])
 
@@ -60,11 +65,11 @@ def read_bounds(
 ) -> tuple[list[float], list[float]]:
     """The lower and the upper bound of each gene."""
     try:
-        sides = (bounds["lower"], bounds["upper"]) if isinstance(bounds, dict) else _sides(bounds)
+        sides = _sides(bounds)
         lower, upper = _filled(sides[0], -np.inf), _filled(sides[1], np.inf)
     except InputError:
         raise
-    except (TypeError, ValueError, KeyError):
+    except (TypeError, ValueError):
         raise InputError(
             f"bounds must be (lower, upper), or a list of such a pair for each gene, not {bounds!r}"
         ) from None

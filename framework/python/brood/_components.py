@@ -2,12 +2,16 @@
 
 import functools
 import inspect
+import pickle
 import re
 from collections.abc import Callable
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, SupportsIndex
 
 from brood import _settings
 from brood._errors import InputError
+
+_is_pickling = ContextVar("is_pickling", default=False)
 
 
 class Component:
@@ -70,6 +74,26 @@ class Component:
     def __repr__(self) -> str:
         settings = ", ".join(f"{each['name']}={each['default']!r}" for each in self.settings)
         return f"<brood {self.kind} {self.name}({settings})>"
+
+    def renamed(self, name: str) -> "Component":
+        twin = object.__new__(Component)
+        vars(twin).update(vars(self), name=name)
+        return twin
+
+    def __deepcopy__(self, memo: object) -> "Component":
+        return self  # as a function does
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """By value, since pickle would look for the function under a name that is now this."""
+        if _is_pickling.get():
+            return super().__reduce_ex__(protocol)
+        import cloudpickle
+
+        token = _is_pickling.set(True)
+        try:
+            return pickle.loads, (cloudpickle.dumps(self),)
+        finally:
+            _is_pickling.reset(token)
 
     # For the engine.
 

@@ -18,6 +18,8 @@ from typing import Any
 
 import numpy as np
 
+from brood._components import Component
+
 _LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(__file__) + os.sep, "<frozen ")
 _PLAIN = (type(None), type(...), type(NotImplemented), bool, int, float, complex, str, bytes)
 
@@ -37,10 +39,13 @@ class Identity:
         #: The user's modules that it reaches, by file: the hash of each.
         self.files: dict[str, str] = {}
         self._known: dict[int, tuple[object, bytes]] = {}
+        #: Why it cannot be hashed, if it cannot. It is then taken to be new each time.
+        self.obstacle = ""
         try:
-            self.hash = self._digest(subject).hex()
-        except Exception:  # Without a way to look inside, it is taken to be new each time.
-            self.hash = uuid.uuid4().hex[:16]
+            # A worker imports those files, which may have been edited since this process did.
+            self.hash = self._digest([self._digest(subject), sorted(self.files.values())]).hex()
+        except Exception as error:
+            self.hash, self.obstacle = uuid.uuid4().hex[:16], str(error)
 
     def _digest(self, value: Any) -> bytes:
         if type(value) in _PLAIN:
@@ -72,6 +77,10 @@ class Identity:
             return self._of_module(value)
         if isinstance(value, type):
             return self._of_class(value)
+        if isinstance(value, Component):
+            return [value.kind, value.name, value.function, value.options]
+        if "torch" in sys.modules and sys.modules["torch"].is_tensor(value):
+            return [value.detach().cpu().numpy()]  # Its pickle holds an address.
         if isinstance(value, property):
             return [value.fget, value.fset]
         if isinstance(value, functools.cached_property):

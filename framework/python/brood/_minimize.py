@@ -134,7 +134,7 @@ def minimize(
     plugins = listed(options.pop("plugins", None)) + listed(options.pop("plugin", None))
     reach = Options(plugins, "here" if options.get("checkpoint") is None else "ids")
     with _Objective(function, batched, workers) as objective:
-        made = problem(bounds={"lower": lower, "upper": upper}, gradient=slopes)(objective)
+        made = problem(bounds=(lower, upper), gradient=slopes)(objective)
         return run_with(
             reach,
             problem=made,

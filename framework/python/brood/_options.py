@@ -1,6 +1,5 @@
 """Turns Python's values into the engine's options, and gathers the components among them."""
 
-import copy
 import functools
 import inspect
 import os
@@ -11,7 +10,7 @@ import numpy as np
 
 from brood import _core, _operators, _plugins
 from brood._components import Component
-from brood._errors import InputError
+from brood._errors import InputError, warn
 from brood._identity import Identity
 
 PathLike = str | os.PathLike[str]
@@ -69,6 +68,11 @@ class Options:
             return component.name
         identity = Identity(component)
         snapshot = _plugins.snapshot_of(component, identity) if self._reach == "workers" else None
+        if identity.obstacle and self._reach == "workers":
+            warn(
+                f"{component.name} reaches a value that cannot be hashed ({identity.obstacle}), so "
+                "its trials are never reused; a plugin file has no such limit"
+            )
         code = getattr(inspect.unwrap(component.function), "__code__", None)
         path = "" if snapshot is None else code.co_filename if code else f"<{component.name}>"
         self.registry.add([component], path, identity.hash, snapshot or b"")
@@ -86,8 +90,7 @@ class Options:
         if kind in (*_OPERATORS, "problem", "trainer") and component.kind != kind:
             raise InputError(f"{component!r} was given as the {kind}")
         if (component.kind, component.name) in _built_in():
-            component = copy.copy(component)
-            component.name = f"my_{component.name}"
+            component = component.renamed(f"my_{component.name}")
         return self._names.setdefault(function, self._add(component))
 
     def plain(self, value: Any, key: str | None = None) -> Any:

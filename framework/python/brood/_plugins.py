@@ -71,10 +71,8 @@ def read(path: Path) -> tuple[str, bytes]:
 
 def snapshot_of(component: Component, identity: Identity) -> bytes | None:
     """None if the component cannot leave this process."""
-    import cloudpickle
-
     try:
-        pickled = cloudpickle.dumps(component)
+        pickled = pickle.dumps(component)
     except Exception:
         return None
     return pickle.dumps({"component": pickled, "path": sys.path, "files": identity.files})

@@ -1,5 +1,6 @@
 """Ask and tell."""
 
+import operator
 import pickle
 from typing import Any
 
@@ -67,7 +68,7 @@ class Search:
                 "upper": upper,
                 "start": rows,
                 "as_floats": np.dtype(dtype) == np.float32,
-                "threads": threads,
+                "threads": operator.index(threads),
                 "plugins": listed(plugins) + listed(options.pop("plugin", None)),
                 "options": {"trainer": trainer, "population": population, "seed": seed, **options},
             }

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from brood import _core
 from brood._errors import InputError, warn
@@ -99,7 +99,8 @@ def _prepared(
         raise InputError(f"the experiment: {error}") from None
 
     def quote_line(place: re.Match[str]) -> str:
-        return f"the experiment, at `{text.splitlines()[int(place[1]) - 1].strip()[:80]}`:"
+        line = text.split("\n")[int(place[1]) - 1].strip()
+        return f"the experiment, at `{line[:80]}`:" if line else "the experiment:"
 
     try:
         yield options.registry, _FILE_OF_DICT, text
@@ -108,18 +109,27 @@ def _prepared(
         raise
 
 
-def _settings(threads: int | None, shard: Any, **others: Any) -> dict[str, Any]:
-    if shard is not None and not isinstance(shard, str):
-        shard = "/".join(map(str, listed(shard)))
-    threads = None if threads is None else operator.index(threads)
-    settings = {"threads": threads, "shard": shard, **others}
-    return {key: value for key, value in settings.items() if value is not None}
-
-
+@overload
+def sweep(
+    experiment: Experiment, out: PathLike | None = None, *, dry_run: Literal[True], **options: Any
+) -> Forecast: ...
+@overload
 def sweep(
     experiment: Experiment,
     out: PathLike | None = None,
     *,
+    dry_run: Literal[False] = False,
+    plugins: Plugins = None,
+    threads: int | None = None,
+    shard: str | tuple[int, int] | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Sweep: ...
+def sweep(
+    experiment: Experiment,
+    out: PathLike | None = None,
+    *,
+    dry_run: bool = False,
     plugins: Plugins = None,
     threads: int | None = None,
     shard: str | tuple[int, int] | None = None,
@@ -130,7 +140,8 @@ def sweep(
     stall_seconds: float | None = None,
     simd: str | None = None,
     progress: bool | None = None,
-) -> Sweep:
+    **options: Any,
+) -> Sweep | Forecast:
     """Runs those of an experiment's trials that `out` has no record of, as `brood sweep` does.
 
         results = brood.sweep(
@@ -145,24 +156,36 @@ def sweep(
         experiment: A TOML file, or a dict of the same shape. In a dict, a component may be a
             decorated function, and `data` may be `(X, y)` or a DataFrame.
         out: The folder of results; by default one under results/.
+        dry_run: Only checks the experiment, and returns estimates of what it would take.
         plugins: Files and decorated functions that the experiment gives by name.
         shard: Runs only part I of N, as "I/N" or (I, N), counting from 0.
         progress: Whether to show a bar. By default it shows in a terminal or a notebook.
     """
     if out is not None and not os.fspath(out):
         raise InputError("out needs the name of a folder")
+    plugins = listed(plugins) + listed(options.pop("plugin", None))
+    for key in options:
+        raise TypeError(f"sweep() got an unexpected keyword argument {key!r}")
     if simd is not None:
         _core.use_simd(simd)
-    how = _settings(
-        threads,
-        shard,
-        out=None if out is None else os.fspath(out),
-        retry_failed=bool(retry_failed),
-        keep_models=bool(keep_models),
-        keep_states=bool(keep_states),
-        checkpoint_seconds=float(checkpoint_seconds),
-        stall_seconds=None if stall_seconds is None else float(stall_seconds),
-    )
+    settings = {
+        "out": None if out is None else os.fspath(out),
+        "threads": None if threads is None else operator.index(threads),
+        "shard": None if shard is None else "/".join(map(str, listed(shard))),
+        "retry_failed": bool(retry_failed),
+        "keep_models": bool(keep_models),
+        "keep_states": bool(keep_states),
+        "checkpoint_seconds": float(checkpoint_seconds),
+        "stall_seconds": None if stall_seconds is None else float(stall_seconds),
+    }
+    how = {key: value for key, value in settings.items() if value is not None}
+    if dry_run:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            _prepared(experiment, plugins, Path(scratch)) as (registry, path, text),
+        ):
+            return Forecast(*_core.forecast(registry, path, how | {"text": text}))
+
     folder = Path("results" if out is None else out)
     with _prepared(experiment, plugins, folder) as (registry, path, text), Bar(progress) as bar:
 
@@ -175,20 +198,3 @@ def sweep(
     if outcome["warnings"]:
         warn(outcome["warnings"])
     return Sweep(outcome)
-
-
-def forecast(
-    experiment: Experiment,
-    out: PathLike | None = None,
-    *,
-    plugins: Plugins = None,
-    threads: int | None = None,
-    shard: str | tuple[int, int] | None = None,
-) -> Forecast:
-    """Checks an experiment, and estimates what `sweep` would take. It stores nothing."""
-    how = _settings(threads, shard, out=None if out is None else os.fspath(out))
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        _prepared(experiment, plugins, Path(folder)) as (registry, path, text),
-    ):
-        return Forecast(*_core.forecast(registry, path, how | {"text": text}))

@@ -64,6 +64,8 @@ class Table:
         self.rows, array = len(array), array.reshape(len(array), -1)
         for _ in range(array.shape[1]):
             self.names.append(name or f"column{len(self.names) + 1}")
+        if array.dtype.kind == "m":
+            array = array / np.timedelta64(1, "s")
         if array.dtype.kind in "fiu":
             is_single = array.dtype == np.float32
             self.blocks.append(np.ascontiguousarray(array, np.float32 if is_single else np.float64))
@@ -87,6 +89,8 @@ class Table:
 def labelled_table(data: Any, options: dict[str, Any]) -> Table:
     """The table of `(X, y)`, or of a frame with its target. Adds to `options` how to read it."""
     table = Table()
+    if isinstance(data, list) and len(data) == 2 and len(getattr(data[0], "shape", ())) == 2:
+        data = tuple(data)
     if not isinstance(data, tuple):
         table.add(data, "data")
     elif len(data) != 2 or options.get("target") is not None:
@@ -99,8 +103,11 @@ def labelled_table(data: Any, options: dict[str, Any]) -> Table:
         if not has_header:
             table.names = [f"column{place + 1}" for place in range(len(table.names))]
             table.categorical.clear()
-        if len(table.names) > inputs + 1:
-            options["target"] = ",".join(table.names[inputs:])
+        # By position, since y may have the name of an input; unless a column has that as its name.
+        options["target"] = ",".join(
+            name if str(place) in table.names else str(place)
+            for place, name in enumerate(table.names[inputs:], inputs + 1)
+        )
     if table.categorical and options.get("categorical") is None:
         options["categorical"] = table.categorical
     options.update(table.read_options())

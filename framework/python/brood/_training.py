@@ -119,13 +119,15 @@ def run_with(
     }
     if simd is not None:
         _core.use_simd(simd)
+    data = given.get("data")
     _name_files(given, options)
     names = options.memory_files
     with errors_naming(names), Bar(progress) as bar:
         plain = options.plain(given)
         training = _core.Training(options.registry, plain, options.has_plugins)
-        if given.get("data") is not None:
-            bar.write(renamed(training.description(), names))
+        if data is not None:
+            description = training.description()
+            bar.write(description if is_path(data) else "<data>:" + description.partition(":")[2])
         for warning in training.warnings():
             warn(warning)
         trained = training.run(

@@ -13,6 +13,8 @@ nb::object checked(PyObject* made) {
 /// Raises the Python exception that is nested in this one, if there is one.
 bool raise_cause(const std::exception& error) {
   if (const auto* own = dynamic_cast<const PythonError*>(&error)) return own->raise(), true;
+  if (const auto* raw = dynamic_cast<const nb::python_error*>(&error))
+    return PyErr_SetObject(raw->type().ptr(), raw->value().ptr()), true;
   try {
     std::rethrow_if_nested(error);
   } catch (const std::exception& cause) {

@@ -19,12 +19,12 @@ using Folders = std::vector<fs::path>;
 SweepOptions options_of(const Json& how) {
   SweepOptions options{.out = how.value("out", ""),
                        .threads = how.contains("threads") ? checked_threads(how["threads"]) : 0,
-                       .retry_failed = how.value("retry_failed", false),
-                       .keep_models = how.value("keep_models", false),
-                       .checkpoint_seconds = how.value("checkpoint_seconds", 60.0),
+                       .retry_failed = how.at("retry_failed"),
+                       .keep_models = how.at("keep_models"),
+                       .checkpoint_seconds = how.at("checkpoint_seconds"),
                        .stall_seconds = how.value("stall_seconds", 0.0),
                        .follow_launcher = !how.contains("shard"),
-                       .keep_states = how.value("keep_states", false),
+                       .keep_states = how.at("keep_states"),
                        .text = how.value("text", "")};
   if (how.contains("shard")) options.shard = parse_shard(how["shard"]);
   return options;
