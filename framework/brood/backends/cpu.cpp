@@ -54,16 +54,18 @@ void CpuBackend::evaluate(WriteCandidates write, std::size_t cost, Scores& score
   if (better(winner->loss, best->loss)) std::swap(*best, *winner);
 }
 
-void CpuBackend::evaluate(const LowRankChildren& children, Scores& scores, BestCandidate* best) {
+std::optional<double> CpuBackend::evaluate(const LowRankChildren& children, Scores& scores,
+                                           BestCandidate* best) {
   const std::span<double> losses = scores.losses().first(scores.scored());
-  if (losses.empty()) return;
-  task_.low_rank_losses(children, losses, scores.cases());
-  if (best == nullptr) return;
-  const auto leader = std::ranges::min_element(losses, better);
-  if (!better(*leader, best->loss)) return;
-  best->loss = *leader;
-  best->genes.resize(children.base.size());
-  children.write(leader - losses.begin(), best->genes);
+  if (losses.empty()) return std::nullopt;
+  const std::optional<double> work = task_.low_rank_losses(children, losses, scores.cases());
+  if (!work || best == nullptr) return work;
+  if (const auto leader = std::ranges::min_element(losses, better); better(*leader, best->loss)) {
+    best->loss = *leader;
+    best->genes.resize(children.base.size());
+    children.write(leader - losses.begin(), best->genes);
+  }
+  return work;
 }
 
 /// Nobody can say beforehand what a user's operator or fitness function costs, so the first group

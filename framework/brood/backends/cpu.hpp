@@ -18,8 +18,9 @@ class CpuBackend {
   /// Fills the first scores.scored() rows, on the task's present batch. `cost` is that of writing
   /// and scoring one candidate. If `best` is given, a better candidate takes its place.
   void evaluate(WriteCandidates write, std::size_t cost, Scores& scores, BestCandidate* best);
-  /// The same for children that the task scores without their being written.
-  void evaluate(const LowRankChildren& children, Scores& scores, BestCandidate* best);
+  /// The same without writing them, if the task will. Returns what Task::low_rank_losses does.
+  std::optional<double> evaluate(const LowRankChildren& children, Scores& scores,
+                                 BestCandidate* best);
   /// See Evaluator::for_each_group.
   void for_each_group(std::size_t count, std::size_t cost, RangeWork work) const;
 

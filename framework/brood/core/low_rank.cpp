@@ -127,7 +127,6 @@ void add_product(const float* blends, std::size_t blend_stride, const float* inp
   const std::size_t width = round_up_to_line(count);
   if (kept.size() < neurons * width) kept.resize(neurons * width);
   float* sums = kept.data();
-  const float zero = 0;
   multiply({.rows = neurons,
             .depth = depth,
             .columns = width,
@@ -137,10 +136,7 @@ void add_product(const float* blends, std::size_t blend_stride, const float* inp
             .b = inputs,
             .b_step = input_stride,
             .c = sums,
-            .c_row = width,
-            .start = &zero,
-            .start_row = 0,
-            .broadcast_start = true});
+            .c_row = width});
   for (std::size_t j = 0; j < neurons; ++j, genes += step, sums += width)
     for (std::size_t i = 0; i < count; i += lanes)
       store_some(load_some(genes + i, count - i) + load(sums + i), genes + i, count - i);

@@ -9,14 +9,12 @@
 
 #include <array>
 
-#include "brood/core/layout.hpp"
+#include "brood/core/multiply.hpp"
 #include "brood/core/simd-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 
-/// Whether a value of `a`, and a broadcast start, is one float for all lanes or a whole vector.
-enum class Weights { shared, by_lane };
 constexpr std::size_t weight_size(Weights weights) {
   return weights == Weights::shared ? 1 : lanes;
 }
@@ -24,28 +22,6 @@ constexpr std::size_t weight_size(Weights weights) {
 HWY_INLINE Vec spread(Weights weights, const float* value) {
   return weights == Weights::shared ? splat(*value) : load(value);
 }
-
-/// c[m][n] = start + the sum over k of a(m, k) * b[k][n]. Values of `a` are broadcast, so it may
-/// lie in any order; `columns` is a whole number of vectors.
-struct Product {
-  std::size_t rows, depth, columns;
-  const float* a;
-  std::size_t a_row, a_step;  ///< a(m, k) is a[m * a_row + k * a_step].
-  const float* b;
-  std::size_t b_step;
-  float* c;
-  std::size_t c_row;
-  /// Row m starts from start[m * start_row + n], or in every column from start[m * start_row] if
-  /// `broadcast_start`.
-  const float* start;
-  std::size_t start_row;
-  bool broadcast_start;
-  Activation activation = Activation::linear;  ///< Applied to c before it is stored.
-  Weights weights = Weights::shared;
-  /// If set, rows are not stored: c is one row, to which each is added with its weight from here.
-  /// On some processors a store holds up the multiply-adds.
-  const float* onward = nullptr;
-};
 
 /// Four rows of this many vectors of sums fill the registers.
 constexpr std::size_t widest_block = HWY_TARGET == HWY_AVX3 ? 6 : lanes == 1 ? 1 : 3;

@@ -100,5 +100,17 @@ constinit const std::array<ColumnKernels, 2> column_kernels{
     kernels_for<Weights::shared>(std::make_index_sequence<widest_block>()),
     kernels_for<Weights::by_lane>(std::make_index_sequence<widest_block>())};
 
+void compute_product(const Product& product) { multiply(product); }
+
 }  // namespace brood::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace brood {
+
+HWY_EXPORT(compute_product);
+
+void compute(const Product& product) { HWY_DYNAMIC_DISPATCH(compute_product)(product); }
+
+}  // namespace brood
+#endif

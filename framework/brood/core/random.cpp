@@ -185,15 +185,17 @@ HWY_FLATTEN void draw_values(Random::Lanes& kept, const Draw& draw, std::span<fl
 }
 
 /// One draw has the signs of 32 lines.
-void draw_signs(Random::Lanes& kept, std::span<float> values, float size) {
-  const Bits magnitude = bits_of(splat(size));
+void draw_signs(Random::Lanes& kept, std::span<float> values, float size, const float* factors) {
   for (std::size_t lane = 0; lane < line_floats; lane += lanes) {
     Xoshiro source(kept, lane);
     for (std::size_t first = 0; first < values.size(); first += 32 * line_floats) {
       Bits signs = source.next<1>()[0];
       const std::size_t end = std::min(values.size(), first + 32 * line_floats);
-      for (std::size_t at = first + lane; at < end; at += line_floats, signs = signs + signs)
-        store_some(float_of(magnitude ^ (signs & splat_bits(0x80000000))), &values[at], end - at);
+      for (std::size_t at = first + lane; at < end; at += line_floats, signs = signs + signs) {
+        Vec value = float_of(bits_of(splat(size)) ^ (signs & splat_bits(0x80000000)));
+        if (factors != nullptr) value = value * load_some(factors + at, end - at);
+        store_some(value, &values[at], end - at);
+      }
     }
   }
 }
@@ -296,8 +298,9 @@ void Random::fill_uniform(std::span<float> values, float low, float high) {
   draw(lanes(), {Noise::uniform, (high - low) / 2, false, 1, (high + low) / 2}, values);
 }
 
-void Random::fill_signs(std::span<float> values, float size) {
-  HWY_DYNAMIC_DISPATCH(draw_signs)(lanes(), values, size);
+void Random::fill_signs(std::span<float> values, float size, std::span<const float> factors) {
+  HWY_DYNAMIC_DISPATCH(draw_signs)
+  (lanes(), values, size, factors.empty() ? nullptr : factors.data());
 }
 
 void Random::fill_normal(std::span<float> values, float sigma) {

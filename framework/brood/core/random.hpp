@@ -105,7 +105,8 @@ class Random {
   // changes each value with probability `rate`.
   void fill_bits(std::span<std::uint32_t> values);  ///< What as many calls of bits() would give.
   void fill_uniform(std::span<float> values, float low, float high);
-  void fill_signs(std::span<float> values, float size = 1);  ///< Each is +size or -size.
+  /// Each is +size or -size, times its factor if there are any.
+  void fill_signs(std::span<float> values, float size = 1, std::span<const float> factors = {});
   void fill_normal(std::span<float> values, float sigma = 1);
   void add_uniform(std::span<float> values, float range, float rate = 1);
   void add_normal(std::span<float> values, float sigma, float rate = 1);

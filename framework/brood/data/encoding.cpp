@@ -90,6 +90,15 @@ Json targets_of(const Json& json) {
   return Json::array({target});
 }
 
+Whitening whitening_of(const Json& json, std::size_t inputs) {
+  Whitening whitening{json.at("axes"), json.at("factors"), json.at("rest")};
+  if (whitening.axes.size() != whitening.factors.size() ||
+      std::ranges::count(whitening.axes, inputs, &std::vector<float>::size) !=
+          std::ssize(whitening.axes))
+    throw InputError("its whitening does not fit its inputs");
+  return whitening;
+}
+
 /// A feature joined to its column.
 struct Source {
   const double* values;
@@ -151,6 +160,9 @@ std::string encoding_to_json(const Encoding& encoding) {
   for (const Feature& feature : encoding.features)
     json["inputs"].push_back(feature_to_json(feature));
   for (const Feature& target : encoding.targets) json["targets"].push_back(feature_to_json(target));
+  if (const Whitening& whitening = encoding.whitening; !whitening.axes.empty())
+    json["whitening"] = {
+        {"rest", whitening.rest}, {"factors", whitening.factors}, {"axes", whitening.axes}};
   return dump_json(json);
 }
 
@@ -169,6 +181,8 @@ Encoding encoding_of(const Json& json) {
       encoding.features.push_back(feature_from_json(input));
     for (const Json& target : targets_of(json))
       encoding.targets.push_back(feature_from_json(target));
+    if (json.contains("whitening"))
+      encoding.whitening = whitening_of(json["whitening"], encoding.inputs());
   } catch (const Json::exception& error) {
     throw InputError(error.what());
   }
@@ -204,6 +218,7 @@ void encode(const Encoding& encoding, const Table& table, std::span<float* const
       if (destinations[row] != nullptr)
         for (const Source& source : few) source.write(first_row + row, destinations[row]);
   }
+  encoding.whitening.apply(destinations);
 }
 
 std::vector<int> match_texts(const std::vector<std::string>& texts,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "brood/data/table.hpp"
+#include "brood/data/whitening.hpp"
 
 namespace brood {
 
@@ -56,6 +57,7 @@ struct Encoding {
   bool has_header = false;
   char separator = ',';
   std::vector<std::string> missing{};
+  Whitening whitening{};  ///< Of the inputs that the features give.
 
   std::size_t inputs() const;
   /// Sorted; none for regression.

@@ -154,12 +154,30 @@ void Examples::resolve_options() {
   const std::vector<Column>& targets = data_.target.columns;
   if (targets.size() == 1 && !adopted_) options_.target = targets[0].name;
   options_.task = data_.target.classes.empty() ? "regression" : "classification";
+  resolve_whitening();
   // These hold for both files, so what only one of them shows stays a guess.
   const Shape& shape = data_.table.shape;
   const Shape& other = test_ ? test_->table.shape : shape;
   if (shape.format != FileFormat::delimited || other.format != FileFormat::delimited) return;
   if (other.separator == shape.separator) options_.read.separator = separator_name(other.separator);
   if (other.has_header == shape.has_header) options_.read.header = other.has_header ? "yes" : "no";
+}
+
+/// By the table's shape alone, so that every seed gets the same answer.
+void Examples::resolve_whitening() {
+  constexpr std::size_t many_columns = 100;
+  constexpr std::size_t rows_per_column = 10;
+  const std::size_t numbers =
+      std::ranges::count(data_.table.columns, CellType::number, &Column::type);
+  const bool whitens = adopted_ ? !adopted_->whitening.axes.empty()
+                                : numbers >= many_columns && sizes_[0] >= rows_per_column * numbers;
+  const char* usual = whitens ? "yes" : "no";
+  if (adopted_ && options_.whiten != "auto" && options_.whiten != usual)
+    throw InputError(fmt::format("the saved model's inputs are {}whitened, and a run from it keeps "
+                                 "its encoding; leave out --whiten",
+                                 whitens ? "" : "not "),
+                     "whiten");
+  if (options_.whiten == "auto") options_.whiten = usual;
 }
 
 int Examples::revision() const {
@@ -264,8 +282,7 @@ std::string Examples::summary(const Encoding& encoding, const SplitRows& split) 
 Dataset Examples::dataset(std::uint64_t seed) const {
   const SplitRows split = seed == 1 ? typical_split_ : splitter_.split(seed);
   const std::vector<Index> training = in_file_order(split[0], data_.table.rows);
-  const Encoding encoding =
-      fit_encoding(seed == 1 ? typical_fits_ : fit_columns(training), training);
+  Encoding encoding = fit_encoding(seed == 1 ? typical_fits_ : fit_columns(training), training);
 
   Dataset dataset{.inputs = encoding.inputs(), .outputs = encoding.targets.size()};
   if (!encoding.classes().empty()) {
@@ -277,6 +294,10 @@ Dataset Examples::dataset(std::uint64_t seed) const {
   lay_out(dataset.validation, split[1], data_.target, encoding, destinations);
   lay_out(dataset.test, split[2], data_.target, encoding, destinations);
   encode(encoding, data_.table, destinations);
+  if (!adopted_ && options_.whiten == "yes") {
+    encoding.whitening = fit_whitening(dataset.train.inputs, dataset.inputs);
+    encoding.whitening.apply(destinations);
+  }
   if (test_) {
     destinations.assign(test_->table.rows, nullptr);
     lay_out(dataset.test, test_rows_, test_->target, encoding, destinations);
@@ -298,6 +319,7 @@ std::string Examples::describe() const {
   if (data_.group)
     text += fmt::format("  groups: by {} ({})\n", shown(data_.group->name),
                         fmt::join(splitter_.units(), ", "));
+  if (options_.whiten == "yes") text += "  inputs: whitened, if they are correlated\n";
   if (options_.ordered) text += "  split: in file order\n";
   text += describe_target(data_.target) + describe_columns(table, data_.target, typical_fits_);
   for (const std::string& note : notes_) text += fmt::format("  note: {}\n", note);

@@ -43,6 +43,7 @@ class Examples {
   void load_test_data();
   void add_notes();
   void resolve_options();
+  void resolve_whitening();
   std::vector<Fit> fit_columns(std::span<const Index> training) const;
   Encoding fit_encoding(const std::vector<Fit>& fits, std::span<const Index> training) const;
   std::string summary(const Encoding& encoding, const SplitRows& split) const;

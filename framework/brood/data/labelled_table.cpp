@@ -117,6 +117,11 @@ void ExampleOptions::declare(Parameters& parameters) {
       .neutral = false;
   parameters.add_file("test_data", test_data,
                       "a file of test rows, in place of the split's test share");
+  parameters
+      .add_choice("whiten", whiten, {"auto", "yes", "no"},
+                  "even out correlated inputs; auto does so with 100 or more columns of "
+                  "numbers and ten training rows for each")
+      .neutral = std::string("no");
   read.declare(parameters);
 }
 

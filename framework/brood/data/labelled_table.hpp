@@ -23,6 +23,7 @@ struct ExampleOptions {
   bool ordered = false;
   std::string test_data{};
   ReadOptions read{};
+  std::string whiten = "auto";
 
   void declare(Parameters& parameters);
 };

@@ -242,8 +242,9 @@ std::string onnx_bytes(const Model& model, bool doubles) {
   Graph graph(body);
   declare_matrix(*body.add_input(), "input", encoding.features.size(), doubles);
   std::string value = add_encoding(graph, encoding, "input", doubles);
-  for (const Layer& layer : model.layout.layers)
-    value = add_layer(graph, layer, model.weights, value);
+  std::vector<float> weights = model.weights;
+  encoding.whitening.fold_into(model.layout.layers.front(), weights);
+  for (const Layer& layer : model.layout.layers) value = add_layer(graph, layer, weights, value);
   const bool is_regression = encoding.classes().empty();
   if (is_regression) add_decoding(graph, model, value, doubles);
   const std::string output = is_regression ? "value" : "probabilities";

@@ -10,6 +10,7 @@
 #include "brood/core/heartbeat.hpp"
 #include "brood/network/forward-inl.hpp"
 #include "brood/network/losses-inl.hpp"
+#include "brood/network/relu_output-inl.hpp"
 
 #ifndef BROOD_LOW_RANK_FORWARD_TYPES
 #define BROOD_LOW_RANK_FORWARD_TYPES
@@ -52,23 +53,29 @@ HWY_INLINE const float* forward_child(const Round& round, std::size_t child, con
   const LowRankChildren& children = round.children;
   const Layer& first = children.layout().layers.front();
   const std::size_t size = first.neurons * tile.width;
-  if (!children.direction.empty()) {
-    const Vec reach = splat(children.reaches[child]);
-    for (std::size_t at = 0; at < size; at += lanes)
-      store(fma(reach, load(sums + size + at), load(sums + at)), scratch.next + at);
-    sums = scratch.next;
+  const std::size_t columns = (tile.rows + lanes - 1) / lanes * lanes;
+  const float* factors = children.neuron_factors()[child * children.rank()].data();
+  const bool has_direction = !children.direction.empty();
+  const float reach = has_direction ? children.reaches[child] : 0;
+  const std::vector<Layer>& later = round.later_layers.layers;
+  if (later.size() == 1 && later.front().neurons <= most_fused_outputs &&
+      first.activation == Activation::relu && children.rank() == 1) {
+    relu_to_outputs({first.neurons, tile.width, sums, has_direction ? sums + size : nullptr, reach,
+                     factors, along, genes, scratch.last},
+                    later.front().neurons, columns);
+    activate(later.front().activation, scratch.last, later.front().neurons * tile.width);
+    return scratch.last;
   }
 
-  const std::vector<Layer>& later = round.later_layers.layers;
-  const bool feeds_one_output = later.size() == 1 && later.front().neurons == 1;
-  const std::size_t columns = (tile.rows + lanes - 1) / lanes * lanes;
-  if (feeds_one_output)
-    for (std::size_t at = 0; at < columns; at += lanes)
-      store(splat(genes[first.neurons]), scratch.last + at);
+  if (has_direction) {
+    for (std::size_t at = 0; at < size; at += lanes)
+      store(fma(splat(reach), load(sums + size + at), load(sums + at)), scratch.next + at);
+    sums = scratch.next;
+  }
   multiply_all_columns({.rows = first.neurons,
                         .depth = children.rank(),
                         .columns = columns,
-                        .a = children.neuron_factors()[child * children.rank()].data(),
+                        .a = factors,
                         .a_row = 1,
                         .a_step = children.neuron_factors().stride(),
                         .b = along,
@@ -78,32 +85,12 @@ HWY_INLINE const float* forward_child(const Round& round, std::size_t child, con
                         .start = sums,
                         .start_row = tile.width,
                         .broadcast_start = false,
-                        .activation = first.activation,
-                        .onward = feeds_one_output ? genes : nullptr});
-  if (feeds_one_output) activate(later.front().activation, scratch.last, columns);
-  if (feeds_one_output || later.empty()) return scratch.last;
+                        .activation = first.activation});
+  if (later.empty()) return scratch.last;
   return forward(round.later_layers, genes, scratch.last, tile.rows, tile.width, scratch);
 }
 
 }  // namespace
-
-/// The sums of `count` neurons, whose genes are `step` apart.
-void sum_neurons_on(const Tiles::Tile& tile, std::size_t inputs, const float* genes,
-                    std::size_t step, std::size_t count, float* sums) {
-  multiply({.rows = count,
-            .depth = inputs,
-            .columns = tile.width,
-            .a = genes,
-            .a_row = step,
-            .a_step = 1,
-            .b = tile.inputs,
-            .b_step = tile.width,
-            .c = sums,
-            .c_row = tile.width,
-            .start = genes + inputs,
-            .start_row = step,
-            .broadcast_start = true});
-}
 
 void score_children(const Round& round, std::size_t begin, std::size_t end) {
   const LowRankChildren& children = round.children;
@@ -129,7 +116,7 @@ void score_children(const Round& round, std::size_t begin, std::size_t end) {
       const float* sums = round.shared_sums(index);
       answers.outputs =
           forward_child(round, child, genes.data(), tile, sums, sums + along * tile.width, scratch);
-      row_losses(layout, answers.outputs, tile, answers.losses);
+      row_losses<Exponential::quick>(layout, answers.outputs, tile, answers.losses);
       if (round.visit != nullptr) {
         largest_outputs(layout, answers.outputs, tile, answers.classes);
         (*round.visit)(child, tile, answers);
@@ -150,7 +137,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace brood {
 
-HWY_EXPORT(sum_neurons_on);
 HWY_EXPORT(score_children);
 
 namespace {
@@ -200,10 +186,19 @@ void share_sums(const Round& round, Workers workers) {
     for (; index >= blocks_of(*part); ++part) index -= blocks_of(*part), row += part->rows;
     const std::size_t tile_index = round.first_tile + item % tiles;
     const Tiles::Tile tile = round.tiles[tile_index];
-    HWY_DYNAMIC_DISPATCH(sum_neurons_on)
-    (tile, layer.inputs, part->genes + index * block * part->step, part->step,
-     std::min(block, part->rows - index * block),
-     round.shared_sums(tile_index) + (row + index * block) * tile.width);
+    const float* genes = part->genes + index * block * part->step;
+    compute({.rows = std::min(block, part->rows - index * block),
+             .depth = layer.inputs,
+             .columns = tile.width,
+             .a = genes,
+             .a_row = part->step,
+             .a_step = 1,
+             .b = tile.inputs,
+             .b_step = tile.width,
+             .c = round.shared_sums(tile_index) + (row + index * block) * tile.width,
+             .c_row = tile.width,
+             .start = genes + layer.inputs,
+             .start_row = part->step});
   });
 }
 

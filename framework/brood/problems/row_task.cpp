@@ -156,18 +156,22 @@ class RowTask final : public Task {
             sharing_rows_pays(batch(), count, workers));
   }
 
-  double low_rank_work(const LowRankChildren& children) const override {
-    return brood::low_rank_work(children, chosen_.size());
-  }
-
-  void low_rank_losses(const LowRankChildren& children, std::span<double> losses,
-                       std::span<float> cases) const override {
-    if (data_.objective == Objective::loss)
+  std::optional<double> low_rank_losses(const LowRankChildren& children, std::span<double> losses,
+                                        std::span<float> cases) const override {
+    const double work = std::min(1.0, low_rank_work(children, chosen_.size()));
+    const bool is_loss = data_.objective == Objective::loss;
+    if (work < 1 && is_loss)
       brood::low_rank_losses(children, batch(), losses, cases, workers);
-    else
+    else if (work < 1)
       low_rank_objectives(children, batch(), data_.objective, data_.tolerance, losses, cases,
                           workers);
+    else if (is_loss &&
+             side_by_side_pays(layout(), chosen_.size(), std::min(losses.size(), largest_group)))
+      score_side_by_side(children, batch(), losses, cases, workers);
+    else
+      return std::nullopt;
     for (double& loss : losses) loss = finite_or_nan(static_cast<float>(loss));
+    return work;
   }
 
   double gradient(ConstGenes genes, Genes gradient) const override {

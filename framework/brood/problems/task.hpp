@@ -85,12 +85,14 @@ class Task {
   /// Whether losses() of this many is quicker than as many calls of loss().
   virtual bool gains_from_group(std::size_t /*count*/) const { return false; }
 
-  /// The work of low_rank_losses() on the batch, as a share of that of writing the children out and
-  /// calling losses(). It is at least 1 where that way is closed.
-  virtual double low_rank_work(const LowRankChildren& /*children*/) const { return 1; }
-  /// The losses of the first losses.size() children, and their cases unless those are empty.
-  virtual void low_rank_losses(const LowRankChildren& /*children*/, std::span<double> /*losses*/,
-                               std::span<float> /*cases*/) const {}
+  /// Sets the losses of the first losses.size() children, and their cases unless those are empty.
+  /// Returns its arithmetic as a share of that of losses(), which is the same on every machine. If
+  /// writing them out for losses() is as quick, it does nothing and returns nothing.
+  virtual std::optional<double> low_rank_losses(const LowRankChildren& /*children*/,
+                                                std::span<double> /*losses*/,
+                                                std::span<float> /*cases*/) const {
+    return std::nullopt;
+  }
 
   /// Whether losses() wants all of an ask's candidates in one call. Such a run has one thread.
   virtual bool scores_all_at_once() const { return false; }

@@ -86,13 +86,10 @@ void CountingEvaluator::evaluate(const Candidates& candidates, WriteCandidates w
                (children->direction.empty() || (children->direction.size() == facts_.weights &&
                                                 children->reaches.size() >= candidates.count))),
           "low-rank children need a whole base, and must be as many as the candidates");
-  const double share =
-      children == nullptr || children->size() == 0 ? 1 : task_.low_rank_work(*children);
-  if (share < 1)
-    backend_.evaluate(*children, scores, best);
-  else
-    backend_.evaluate(write, cost, scores, best);
-  work_share_ = std::min(work_share_, share);
+  const std::optional<double> work =
+      children == nullptr ? std::nullopt : backend_.evaluate(*children, scores, best);
+  if (!work) backend_.evaluate(write, cost, scores, best);
+  work_share_ = std::min(work_share_, work.value_or(1));
   budget_.charge(scores.scored() * batch_.size);
 }
 

@@ -208,7 +208,7 @@ void ModelSelector::archive(Archive& archive) {
   curve_.archive(archive);
 }
 
-void ModelSelector::restore_format_1(Archive& archive) {
+void ModelSelector::restore_format_1(Archive& archive, FunctionRef<void(Genes)> adapt) {
   struct Point {
     double evaluations;
     float cpu_seconds, loss;
@@ -217,6 +217,7 @@ void ModelSelector::restore_format_1(Archive& archive) {
   std::vector<Point> points;
   archive(next_mark_, last_look_, solved_at_, best_merit_, best_, points);
   if (best_.size() != task_.layout().size()) throw InputError("its model has another size");
+  adapt(best_);
   episodes_ = held_out_episodes;
   if (facts_.rows > 0)
     best_merit_.objective = task_.score_sample(best_, choosing_split_, episodes_).objective_loss;

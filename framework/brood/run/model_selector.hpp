@@ -49,8 +49,8 @@ class ModelSelector {
   Score final_score(Split split, double evaluations) const;
 
   void archive(Archive& archive);
-  /// Reads the state as a checkpoint of format 1 holds it.
-  void restore_format_1(Archive& archive);
+  /// Reads the state as a checkpoint of format 1 holds it, and calls adapt(its model).
+  void restore_format_1(Archive& archive, FunctionRef<void(Genes)> adapt);
 
  private:
   /// Lower is better, field by field.

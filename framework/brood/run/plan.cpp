@@ -8,8 +8,8 @@
 #include <set>
 
 #include "brood/core/error.hpp"
-#include "brood/core/rounding.hpp"
 #include "brood/run/presets.hpp"
+#include "brood/sdk/defaults.hpp"
 #include "brood/system/files.hpp"
 #include "brood/system/machine.hpp"
 
@@ -70,14 +70,7 @@ Json fill(Settings& settings, const Spec& spec, const std::string& key) {
   return json_of(apply_to(settings, spec, key).current(""));
 }
 
-/// About three seconds of one fast core, in round figures.
-double default_evaluations(const Facts& facts) {
-  const auto passes = static_cast<double>(facts.rows > 0 ? facts.rows + 32 : facts.steps);
-  const double evaluations = 2.5e11 / ((static_cast<double>(facts.weights) + 200) * passes);
-  return std::clamp(to_digits(evaluations, 2), 2000.0, 1e6);
-}
-
-Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
+Json plan_budget(Plan& plan, const Layout& layout, const Spec& preset, const Spec& own) {
   Budget& budget = plan.budget;
   const auto limited = [&] {
     return budget.evaluations > 0 || budget.seconds > 0 || budget.generations + budget.epochs > 0;
@@ -97,8 +90,8 @@ Json plan_budget(Plan& plan, const Spec& preset, const Spec& own) {
             plan.profile.counts_epochs ? "epochs, not generations" : "generations, not epochs"),
         "budget");
   if (!limited())
-    budget.evaluations =
-        plan.profile.evaluations > 0 ? plan.profile.evaluations : default_evaluations(plan.facts);
+    budget.evaluations = plan.profile.evaluations > 0 ? plan.profile.evaluations
+                                                      : default_evaluations(plan.facts, layout);
 
   Json limits = fill(budget, {}, "budget");
   std::erase_if(limits.get_ref<Json::object_t&>(), [](const auto& item) {
@@ -342,7 +335,8 @@ Plan Planner::plan(const Json& request) {
   });
   if (plan.profile.floats == 0) plan.profile.floats = floats_without_children(plan, layout);
   check_memory(plan);
-  plan.config["budget"] = plan_budget(plan, section(preset, "budget"), section(request, "budget"));
+  plan.config["budget"] =
+      plan_budget(plan, layout, section(preset, "budget"), section(request, "budget"));
 
   Identifier identifier(registry_, files_, plan.sources);
   Json identity{{"problem", loaded->identity},

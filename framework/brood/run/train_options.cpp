@@ -109,6 +109,9 @@ TrainCall::TrainCall(const Json& options, bool has_plugins) : config(options.val
   if (options.contains("allow_changes") && options["allow_changes"] == true)
     request.erase("sources");
   choose_components(options, request);
+  if (saved.from_release_0_1 && !options.contains("problem") &&
+      request["problem"]["name"] == data_problem().name)
+    request["problem"].emplace("whiten", "no");
   apply_settings(options, request);
   seed = seed_of(request);
 }

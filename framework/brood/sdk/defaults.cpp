@@ -25,6 +25,12 @@ bool has_plateaus(const Facts& facts) {
          facts.steps >= long_episode;
 }
 
+/// `cost` is the multiply-adds of one row or step.
+double affordable_evaluations(const Facts& facts, double cost, double most = 1e6) {
+  const auto passes = static_cast<double>(facts.rows > 0 ? facts.rows + 32 : facts.steps);
+  return std::clamp(to_digits(2.5e11 / (cost * passes), 2), 2000.0, most);
+}
+
 /// In the order of Regime. `gene_noise` is here a share of what `neuron_noise` comes to.
 const std::array<Defaults, 4> table{{
     // Many quick generations, whose momentum follows a narrow valley.
@@ -32,21 +38,21 @@ const std::array<Defaults, 4> table{{
      .gene_noise = 1,
      .neuron_noise = 0.2F,
      .rank_gap = 0.25F,
-     .population = 12,
+     .mutation = "low_rank",
+     .population = 11,
      .selection = "log_rank",
      .momentum = 0.35F},
     // Long, noisy steps that keep exploring, and a model that averages their noise away.
     {.regime = Regime::generalising,
-     .batch = 96,
+     .batch = 128,
      .gene_noise = 1,
-     .neuron_noise = 0.2F,
+     .neuron_noise = 0.05F,
      .rank_gap = 0.25F,
-     .population = 64,
+     .mutation = "low_rank",
      .selection = "rank",
-     .step = 3,
-     .step_decay = 0.0003F,
-     .weight_decay = 0.8F,
-     .average = 0.2F},
+     .step = 0,
+     .average = 0.15F,
+     .elitism = "none"},
     // The model is an average, so that it is no lucky individual.
     {.regime = Regime::episodic,
      .restarts = true,
@@ -74,6 +80,16 @@ const std::array<Defaults, 4> table{{
 
 Defaults defaults_for(const Facts& facts) {
   Defaults defaults = table[static_cast<int>(regime_of(facts))];
+  if (facts.inputs > 256) defaults.largest_family = 8;
+  if (defaults.regime == Regime::generalising) {
+    defaults.population = facts.rows <= 2000 ? 128 : facts.rows <= 20'000 ? 256 : 512;
+    if (facts.rows <= 2000) defaults.batch = 64;
+    defaults.step_decay = two_digits(3.3e-8 * defaults.population * defaults.batch);
+    defaults.max_step = two_digits(0.004 * std::sqrt(defaults.population));
+    // As Adam's l2 does, it grows with sqrt(inputs) / rows.
+    const double sparseness = 1600 * std::sqrt(facts.inputs) / static_cast<double>(facts.rows);
+    defaults.weight_decay = two_digits(std::clamp(std::pow(sparseness, 0.4), 0.8, 6.0));
+  }
   if (facts.rows > 0 && facts.rows <= 2 * defaults.batch) defaults.batch = 0;
   if (has_plateaus(facts)) {
     defaults.neuron_noise = facts.noisy ? 2 : 1.3F;
@@ -98,6 +114,27 @@ Defaults defaults_for(const Facts& facts) {
   defaults.neuron_noise = two_digits(defaults.scale * defaults.neuron_noise);
   defaults.gene_noise = two_digits(defaults.gene_noise * defaults.neuron_noise / std::sqrt(fan_in));
   return defaults;
+}
+
+std::size_t Defaults::family(std::size_t children) const {
+  // It takes two families to compare two sizes of noise, and several to span many directions.
+  if (children < 5) return 1;
+  std::size_t size = largest_family;
+  while (size > 2 && 8 * size > children) size /= 2;
+  return size;
+}
+
+double default_dense_evaluations(const Facts& facts) {
+  return affordable_evaluations(facts, static_cast<double>(facts.weights) + 200);
+}
+
+double default_evaluations(const Facts& facts, const Layout& layout) {
+  const double dense = static_cast<double>(facts.weights) + 200;
+  if (regime_of(facts) != Regime::generalising) return affordable_evaluations(facts, dense);
+  const double cheap =
+      dense - static_cast<double>(layout.layers.front().size()) + facts.inputs / 4.0;
+  return affordable_evaluations(facts, std::clamp(cheap, dense / 8, dense),
+                                facts.inputs < 32 ? 1e6 : 3e6);
 }
 
 float two_digits(double value) { return value > 0 ? static_cast<float>(to_digits(value, 2)) : 0; }

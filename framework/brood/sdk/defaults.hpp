@@ -28,9 +28,9 @@ struct Defaults {
   float gene_noise = 0;
   /// The same as a change of one neuron's sum, to which each of its weights adds a share.
   float neuron_noise = 0;
-  float rank_gap = 0;      ///< See ProbedSize.
-  bool low_rank = false;   ///< Whether noise of low rank is the better choice.
-  std::size_t family = 4;  ///< With it, the children that share their input factors.
+  float rank_gap = 0;                ///< See ProbedSize.
+  const char* mutation = "probing";  ///< The strategies follow it in taking noise of low rank.
+  std::size_t largest_family = 4;
 
   // The GA's; see EvolutionSettings.
   std::size_t population = 0;
@@ -39,11 +39,22 @@ struct Defaults {
   float momentum = 0;
   float step = 1;
   float step_decay = 0;
+  float max_step = 0;
   float weight_decay = 0;
   float average = 0;
+  const char* elitism = "best";
+
+  /// The children that share their input factors, in a population of this size.
+  std::size_t family(std::size_t children) const;
 };
 
 Defaults defaults_for(const Facts& facts);
+
+/// The budget of a trainer without gradients: about three seconds of one fast core, in round
+/// figures. On a generalising problem that is the time with low-rank children, but at most 8 times
+/// the evaluations that written-out ones would get.
+double default_evaluations(const Facts& facts, const Layout& layout);
+double default_dense_evaluations(const Facts& facts);
 
 /// To two significant digits, so that people can read a default.
 float two_digits(double value);

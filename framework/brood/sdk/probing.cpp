@@ -33,11 +33,13 @@ void ProbedSize::adapt(const Facts& facts) {
     // wide.
     if (!facts.noisy) narrowing = 0.02F;
   }
-  if (facts.rows > 0) output = 0.7F;
+  if (defaults.regime == Regime::exact_fit)
+    adaptation = 0.15F, output = two_digits(std::min(0.7, 0.45 * std::sqrt(facts.outputs)));
   // Wide noise finds a policy, and narrow noise then refines it.
   if (defaults.regime == Regime::function && cost > 0.25F) fade = 150, output = 2;
   // There the step shrinks instead, and the noise stays wide enough to find new features.
-  if (defaults.regime == Regime::generalising) adaptation = 0;
+  if (defaults.regime == Regime::generalising)
+    adaptation = 0, output = two_digits(std::min(1.2, 0.3 * std::sqrt(facts.outputs)));
   most = two_digits((facts.is_vector() ? 1 : 8) * defaults.scale * (facts.warm_start ? 10 : 1));
 }
 

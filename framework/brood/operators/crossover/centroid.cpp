@@ -14,7 +14,7 @@ struct Centroid {
 
   /// A noisy search takes long steps along the mean, which would magnify the rounding of few draws.
   void adapt(const Facts& facts) {
-    draws = defaults_for(facts).regime == Regime::generalising ? 8 : 1;
+    draws = defaults_for(facts).regime == Regime::generalising ? 4 : 1;
   }
   void declare(Parameters& parameters) {
     parameters.add("draws", draws, {1, 1024, true}, "parents that are selected for each child");

@@ -8,6 +8,7 @@
 #include "brood/core/error.hpp"
 #include "brood/core/rounding.hpp"
 #include "brood/run/presets.hpp"
+#include "brood/sdk/defaults.hpp"
 #include "brood/system/files.hpp"
 
 namespace brood::format_1 {
@@ -174,7 +175,7 @@ Spec trainer_of(const Plan& plan) {
 
   for (const auto& [key, value] : plan.trainer.settings)  // such as those of the islands
     if (name != "cosyne" && old.find(key) == nullptr && key != "momentum" && key != "step" &&
-        key != "step_decay" && key != "weight_decay" && key != "average")
+        key != "step_decay" && key != "max_step" && key != "weight_decay" && key != "average")
       old.set(key, value);
   const Facts facts = operator_facts(plan, old);
   for (const Kind kind : {Kind::selection, Kind::crossover, Kind::mutation, Kind::elitism}) {
@@ -214,6 +215,8 @@ std::string trial_id(const Plan& plan, std::uint64_t seed) try {
   if (problem.find("episodes") != nullptr && given(plan, "problem").find("episodes") == nullptr &&
       !plan.registry->find(Kind::problem, problem.name).user_code)
     problem.set("episodes", std::int64_t{16});
+  if (plan.registry->find(Kind::problem, problem.name).traits.reads_data_option)
+    problem.set("whiten", std::string("no"));
 
   Json config{{"problem", hash_bytes(dump_json(identify(Kind::problem, problem)))},
               {"network", json_of(parameters.current(""))},
@@ -221,6 +224,11 @@ std::string trial_id(const Plan& plan, std::uint64_t seed) try {
               {"trainer", identify(Kind::trainer, trainer_of(plan))}};
   for (const char* later : {"network", "from"}) config["network"].erase(later);
   config["budget"].erase("model_selection_cost");
+  const auto is_limit = [](const Setting& setting) { return Budget::is_limit(setting.key); };
+  if (plan.profile.evaluations == 0 && plan.budget.seconds == 0 && plan.budget.iterations() == 0 &&
+      std::ranges::none_of(given(plan, "budget").settings, is_limit))
+    config["budget"]["evaluations"] =
+        static_cast<std::int64_t>(default_dense_evaluations(plan.facts));
   return hash_bytes(fmt::format("{} {}", hash_bytes(dump_json(config)), seed));
 } catch (const InputError&) {
   return {};

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "brood/core/error.hpp"
+#include "brood/model/model.hpp"
 #include "brood/run/format_1/config.hpp"
 #include "brood/run/trial.hpp"
 
@@ -77,7 +78,16 @@ Spec with_step_size(std::string_view state, const Plan& plan, const Spec& old) {
 }  // namespace
 
 void Trial::restore_format_1(const Checkpoint& checkpoint) {
-  const bool is_same_trainer = trainer_->optimizer() == nullptr && !format_1::has_operators(plan_);
+  // Release 0.1 whitened no inputs, so its networks are changed to take whitened ones.
+  const std::string encoding = task_->encoding();
+  const Whitening undoing =
+      encoding.empty() ? Whitening() : encoding_from_json(encoding).whitening.inverse();
+  const auto adapt = [&](Genes genes) {
+    if (genes.size() == task_->layout().size())
+      undoing.fold_into(task_->layout().layers.front(), genes);
+  };
+  const bool steps_alone = trainer_->optimizer() == nullptr && !format_1::has_operators(plan_);
+  const bool is_same_trainer = steps_alone && undoing.axes.empty();
   if (is_same_trainer) trainer_->start(session_);
 
   Archive archive(checkpoint.sections.at("all"));
@@ -89,7 +99,7 @@ void Trial::restore_format_1(const Checkpoint& checkpoint) {
   Batch batch;
   archive(passes, batch);
   evaluator_.restore(passes, batch);
-  selector_.restore_format_1(archive);
+  selector_.restore_format_1(archive, adapt);
 
   if (is_same_trainer) {
     trainer_->archive(archive);
@@ -100,9 +110,10 @@ void Trial::restore_format_1(const Checkpoint& checkpoint) {
       genomes = read_populations(archive.unread(), plan_, old);
       trainer_ = plan_.registry->make<Trainer>(with_step_size(archive.unread(), plan_, old),
                                                evaluator_.facts());
-    } else {
+    } else if (!steps_alone) {
       archive(genomes.front());  // an evolution strategy's mean
     }
+    std::ranges::for_each(genomes, adapt);
     if (genomes.empty() || genomes.front().size() != evaluator_.facts().weights)
       genomes = {selector_.best()};
     evaluator_.start_from(genomes);

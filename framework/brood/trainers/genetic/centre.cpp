@@ -12,8 +12,9 @@ namespace brood {
 Centre::Centre(const EvolutionSettings& settings, const Facts& facts, bool is_asked_for,
                bool in_crossover)
     : momentum_(settings.momentum),
-      step_(settings.step_length),
+      step_(settings.chosen_step()),
       step_decay_(settings.step_decay),
+      max_step_(settings.max_step),
       weight_decay_(settings.weight_decay),
       average_share_(settings.average),
       in_crossover_(in_crossover),
@@ -56,7 +57,9 @@ void Centre::update(const Generation& generation, const Pool& pool) {
   const float rest = length > 1 ? limit_outliers(generation, pool, sound) : 0;
   combine(generation, pool, centre_);
   if (rest != 0) weighted_sum(centre_, {{1, centre_}, {rest, last_centre_}});
+  if (length > 1 && max_step_ > 0) limit_step(generation, length);
 
+  if (generations_ == 1) first_size_ = dot(generation.population[0], generation.population[0]);
   if (weight_decay_ > 0 && generations_ > 1) decay_weights();
   if (shifts_children_) weighted_sum(shift_, {{1, centre_}, {-1, shift_}});
   if (momentum_ > 0) follow_path(generation);
@@ -124,11 +127,25 @@ void Centre::measure_distances(const Generation& generation, const Pool& pool,
     }
 }
 
+/// The selected's mean lies further from the population's if the population is wider, or the
+/// selection harsher. With a limit, the operators set the step's direction but hardly its length.
+void Centre::limit_step(const Generation& generation, float length) {
+  const Floats& from = in_crossover_ ? last_centre_ : shift_;
+  const float most =
+      max_step_ * length / step_ * std::sqrt(static_cast<float>(generation.layout.neurons()));
+  const float share = most / std::sqrt(squared_distance(centre_, from));
+  if (share < 1) weighted_sum(centre_, {{share, centre_}, {1 - share, from}});
+}
+
 /// Selection cannot see most of a step, and that part makes the weights grow like a random walk. A
-/// weight decay of 1 takes exactly that growth back.
+/// weight decay of 1 takes exactly that growth back. Below half of their first length the pull
+/// weakens, so that a stronger one cannot shrink them to nothing.
 void Centre::decay_weights() {
-  const float growth = squared_distance(centre_, last_centre_) / (2 * dot(centre_, centre_));
-  if (growth > 0) weighted_sum(centre_, {{1 - std::min(0.1F, weight_decay_ * growth), centre_}});
+  const float growth = squared_distance(centre_, last_centre_) /
+                       (2 * std::max(first_size_ / 4, dot(centre_, centre_)));
+  // A strong decay waits until there are features that can hold out against it.
+  const float strength = std::min(weight_decay_, 0.5F + static_cast<float>(generations_) / 1000);
+  if (growth > 0) weighted_sum(centre_, {{1 - std::min(0.1F, strength * growth), centre_}});
 }
 
 void Centre::follow_path(const Generation& generation) {
@@ -209,7 +226,7 @@ void Centre::write(std::size_t child, Genes genes) const {
 }
 
 void Centre::archive(Archive& archive) {
-  archive(generations_, has_average_, centre_, path_, average_);
+  archive(generations_, first_size_, has_average_, centre_, path_, average_);
 }
 
 }  // namespace brood

@@ -53,14 +53,16 @@ class Centre {
                          std::span<float> distances);
   /// out = the sum of weights_[i] * population[i].
   void combine(const Generation& generation, const Pool& pool, Genes out);
+  void limit_step(const Generation& generation, float length);
   void decay_weights();
   void follow_path(const Generation& generation);
 
-  float momentum_, step_, step_decay_, weight_decay_, average_share_;
+  float momentum_, step_, step_decay_, max_step_, weight_decay_, average_share_;
   bool in_crossover_;
   bool is_used_;
   bool shifts_children_;
   std::uint64_t generations_ = 0;  ///< Since the population was drawn.
+  float first_size_ = 0;           ///< The squared length of the first best individual.
   bool has_average_ = false;
   Floats centre_, last_centre_, shift_, path_, average_;
   std::vector<float> weights_, distances_;  ///< One for each member.

@@ -1,10 +1,15 @@
 #include "brood/trainers/genetic/lazy_genes.hpp"
 
+#include <bit>
+
 namespace brood {
 
 LazyGenes::LazyGenes(const float* first_row, std::size_t stride, std::size_t rows,
                      std::size_t genes)
-    : first_row_(first_row), stride_(stride), genes_(genes), entries_(rows) {}
+    : first_row_(first_row),
+      stride_bits_(std::countr_zero(stride)),
+      genes_(genes),
+      entries_(rows) {}
 
 void LazyGenes::describe(const float* row, Description description) {
   Entry& own = entry(row);

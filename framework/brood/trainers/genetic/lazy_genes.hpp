@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <limits>
 #include <mutex>
 #include <vector>
 
@@ -14,6 +13,7 @@ namespace brood {
 /// its genes until somebody reads them. An individual is known by its row in the pool.
 class LazyGenes final : public GeneSource {
  public:
+  /// `stride` is a power of two.
   LazyGenes(const float* first_row, std::size_t stride, std::size_t rows, std::size_t genes);
 
   /// Which of a set of low-rank children an individual is.
@@ -37,11 +37,12 @@ class LazyGenes final : public GeneSource {
     std::atomic<float*> written = nullptr;
   };
 
-  Entry& entry(const float* row) const { return entries_[(row - first_row_) / stride_]; }
+  Entry& entry(const float* row) const { return entries_[(row - first_row_) >> stride_bits_]; }
   float* take_memory() const;
 
   const float* first_row_;
-  std::size_t stride_, genes_;
+  int stride_bits_;
+  std::size_t genes_;
   mutable std::vector<Entry> entries_;
   mutable std::mutex mutex_;
   mutable std::vector<Floats> memory_;

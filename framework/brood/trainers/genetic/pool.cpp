@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 
 #include "brood/core/error.hpp"
@@ -23,7 +24,8 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 Pool::Pool(std::size_t members, std::size_t children, RowShape shape)
     : members_(members),
       shape_(shape),
-      stride_(round_up_to_line((shape.is_lazy ? 1 : shape.genes) + shape.state + shape.cases)) {
+      stride_(shape.is_lazy ? std::bit_ceil(shape.state + shape.cases)
+                            : round_up_to_line(shape.genes + shape.state + shape.cases)) {
   const std::size_t places = members + children;
 
   memory_.reset(LineAllocator<float>().allocate(places * stride_));

@@ -2,25 +2,35 @@
 
 #include "brood/trainers/genetic/settings.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "brood/sdk/defaults.hpp"
 
 namespace brood {
 
 void EvolutionSettings::adapt(const Facts& facts) {
   crossover = {"centroid"};
-  elitism = {"best"};
-
   const Defaults defaults = defaults_for(facts);
   selection = {defaults.selection};
-  mutation = {defaults.low_rank ? "low_rank" : "probing"};
+  mutation = {defaults.mutation};
+  elitism = {defaults.elitism};
   population = defaults.population;
   batch = defaults.batch;
   patience = defaults.patience;
   momentum = defaults.momentum;
   step_length = defaults.step;
   step_decay = defaults.step_decay;
+  max_step = defaults.max_step;
   weight_decay = defaults.weight_decay;
   average = defaults.average;
+}
+
+/// The mean of more children has less noise, so it bears a longer step.
+float EvolutionSettings::chosen_step() const {
+  const auto size = static_cast<double>(population);
+  if (step_length > 0) return step_length;
+  return two_digits(std::clamp(std::min(size / 8, 2.7 * std::sqrt(size)), 1.0, 1000.0));
 }
 
 void EvolutionSettings::declare(Parameters& parameters) {
@@ -37,11 +47,19 @@ void EvolutionSettings::declare(Parameters& parameters) {
       .zero_word = "never";
   parameters.add("momentum", momentum, {0, 2},
                  "the mean multiple of the parents' recent path that each child gains; 0 for none");
-  parameters.add("step", step_length, {0.001, 100, true},
-                 "how far the children start from the population's mean towards that of the "
-                 "selected; 1 is all the way");
+  parameters
+      .add("step", step_length, {0.001, 1000, true},
+           "how far the children start from the population's mean towards that of the "
+           "selected; 1 is all the way, and auto an eighth of the population, at most 2.7 times "
+           "its root")
+      .zero_word = "auto";
   parameters.add("step_decay", step_decay, {0, 1},
                  "the step is divided by sqrt(1 + step_decay * generation)");
+  parameters
+      .add("max_step", max_step, {1e-9, 1e9, true},
+           "with a step above 1, the furthest that it moves a neuron's weights, as a root mean "
+           "square; it shrinks as the step does")
+      .zero_word = "unlimited";
   parameters.add("weight_decay", weight_decay, {0, 10},
                  "pulls the weights towards 0; 1 cancels the growth of random drift");
   parameters.add("average", average, {0, 1},

@@ -20,7 +20,7 @@ struct OpenEs : MirroredStrategy {
   }
 
   void declare(Parameters& parameters) {
-    Strategy::declare(parameters);
+    MirroredStrategy::declare(parameters);
     parameters.add("learning_rate", learning_rate, step_sizes, "the scale of Adam's step");
     parameters.add("decay", decay, {0, 1},
                    "sigma and the learning rate are divided by 1 + decay * generation");
@@ -28,7 +28,7 @@ struct OpenEs : MirroredStrategy {
   }
 
   void prepare(const Facts& facts) {
-    require_pairs("open_es", population);
+    MirroredStrategy::prepare(facts, "open_es");
     if (facts.bounds.width() > 0) unit = facts.bounds.width() / 2;
   }
 
@@ -37,12 +37,10 @@ struct OpenEs : MirroredStrategy {
     adam = Adam(mean.size());
   }
 
-  void place(const Session&, std::size_t sample, Genes point) const override {
-    weighted_sum(point, {{1, mean}, {side_of(sample) * sigma * cooling(), noise[sample / 2]}});
-  }
+  float spread() const override { return sigma * cooling(); }
 
   void learn(const Evaluator& evaluator) override {
-    estimate_slope(evaluator, unit / (sigma * cooling()));
+    estimate_slope(evaluator, unit / spread());
     adam.step(mean, slope, learning_rate * cooling(), unit * l2);
   }
 

@@ -6,6 +6,8 @@
 //   v = momentum v + g / |g|, shortened to a length of max_speed
 //   mean -= learning_rate v
 //   s *= 1 - sigma_rate mean(u (z^2 - 1)), by at most 20%
+//
+// Noise of low rank cannot have a deviation for each gene, so with it s stays at sigma.
 
 #include "brood/plugin.hpp"
 #include "brood/trainers/strategies/mirrored_strategy.hpp"
@@ -32,7 +34,7 @@ struct Pgpe : MirroredStrategy {
   }
 
   void declare(Parameters& parameters) {
-    Strategy::declare(parameters);
+    MirroredStrategy::declare(parameters);
     parameters.add("learning_rate", learning_rate, step_sizes,
                    "the length that each generation adds to the mean's velocity");
     parameters.add("decay", decay, {0, 1},
@@ -41,10 +43,10 @@ struct Pgpe : MirroredStrategy {
     parameters.add("max_speed", max_speed, {0.01, 1000, true},
                    "the longest step of the mean, in learning rates");
     parameters.add("sigma_rate", sigma_rate, {0, 10},
-                   "the learning rate of the standard deviations");
+                   "the learning rate of the standard deviations, with rank=full");
   }
 
-  void prepare(const Facts&) const { require_pairs("pgpe", population); }
+  void prepare(const Facts& facts) { MirroredStrategy::prepare(facts, "pgpe"); }
 
   void begin_attempt() override {
     MirroredStrategy::begin_attempt();
@@ -52,7 +54,9 @@ struct Pgpe : MirroredStrategy {
     velocity.assign(mean.size(), 0);
   }
 
-  void place(const Session&, std::size_t sample, Genes point) const override {
+  float spread() const override { return sigma; }
+  void place(const Session& session, std::size_t sample, Genes point) const override {
+    if (rank > 0) return MirroredStrategy::place(session, sample, point);
     add_scaled_noise(point, mean, side_of(sample) * sigma, scales, noise[sample / 2]);
   }
 
@@ -64,7 +68,7 @@ struct Pgpe : MirroredStrategy {
     const float speed = std::sqrt(dot(velocity, velocity));
     if (speed > max_speed) weighted_sum(velocity, {{max_speed / speed, velocity}});
     weighted_sum(mean, {{1, mean}, {-learning_rate * cooling(), velocity}});
-    adapt_scales(evaluator);
+    if (rank == 0) adapt_scales(evaluator);
   }
 
   void archive(Archive& archive) {

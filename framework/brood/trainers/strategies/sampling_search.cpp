@@ -71,7 +71,8 @@ Candidates SamplingSearch::ask(Session& session) {
     const bool stale = batches_change(session.evaluator.facts()) && !std::isnan(champion_loss_);
     phase_ = stale ? Phase::champion : Phase::samples;
   }
-  return {.count = phase_ == Phase::champion ? 1 : population, .batch = fresh};
+  if (phase_ == Phase::champion) return {.count = 1, .batch = fresh};
+  return {.count = population, .batch = fresh, .low_rank = low_rank_samples()};
 }
 
 void SamplingSearch::write(const Session& session, std::size_t sample, Genes genes) const {

@@ -79,6 +79,8 @@ class SamplingSearch {
   virtual void draw(Session& /*session*/) {}
   /// Writes a sample. Runs in parallel, and must give the same point when called again.
   virtual void place(const Session& session, std::size_t sample, Genes point) const = 0;
+  /// The samples, if they are low-rank children.
+  virtual const LowRankChildren* low_rank_samples() const { return nullptr; }
   /// Learns from `losses` and `ranking`. Not called if the budget ended inside the generation.
   virtual void update(Session& /*session*/) {}
 
