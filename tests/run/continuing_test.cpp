@@ -129,6 +129,24 @@ TEST_CASE("the command that wrote a checkpoint with release 0.1.1 carries its se
   CHECK(box.shell("ls").out.empty());
 }
 
+TEST_CASE("the best model of a checkpoint of 0.1.1 keeps its scores under whitened inputs") {
+  // Its best epoch came long before it was stopped, so both runs return that model.
+  const auto resume = [](const std::string& whiten) {
+    const Sandbox box;
+    std::filesystem::copy(BROOD_SOURCE_DIR "/tests/fixtures/adam-0.1.1", box.path());
+    return Json::parse(box.brood("train --data rows.csv --trainer adam --hidden 8 --epochs 60000 "
+                                 "--json --whiten " +
+                                 whiten)
+                           .out);
+  };
+  const Json plain = resume("no");
+  const Json whitened = resume("yes");
+  CHECK(whitened["began_in"] == "0.1");
+  CHECK(whitened["fingerprint"] != plain["fingerprint"]);
+  CHECK(whitened["test"]["loss"].get<double>() ==
+        Approx(plain["test"]["loss"].get<double>()).epsilon(1e-4));
+}
+
 TEST_CASE("a stored checkpoint of format 2 resumes to the end of an unbroken run") {
   const Sandbox box;
   const auto path =

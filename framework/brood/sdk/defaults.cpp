@@ -89,6 +89,13 @@ Defaults defaults_for(const Facts& facts) {
     // As Adam's l2 does, it grows with sqrt(inputs) / rows.
     const double sparseness = 1600 * std::sqrt(facts.inputs) / static_cast<double>(facts.rows);
     defaults.weight_decay = two_digits(std::clamp(std::pow(sparseness, 0.4), 0.8, 6.0));
+    // An objective such as accuracy has plateaus, and does not resist a decay.
+    if (!facts.differentiable) {
+      defaults.neuron_noise = 0.5F;
+      defaults.max_step = 0.35F;
+      defaults.step_decay = 0.003F;
+      defaults.weight_decay = 0.8F;
+    }
   }
   if (facts.rows > 0 && facts.rows <= 2 * defaults.batch) defaults.batch = 0;
   if (has_plateaus(facts)) {

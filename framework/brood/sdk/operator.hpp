@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include "brood/core/error.hpp"
 #include "brood/sdk/component.hpp"
 #include "brood/sdk/population.hpp"
 
@@ -160,7 +161,9 @@ struct WrappedLowRankMutation final : WrappedOperator<Mutation, T> {
     if (own.rank == 0) own.rank = 1;
     return own;
   }
-  void mutate(const Parents&, Genes, Random&) const override {}
+  void mutate(const Parents&, Genes, Random&) const override {
+    throw Failure("it has perturb() in place of mutate()");
+  }
   void perturb(const Generation& generation, const Family& family, Random& random) const override {
     this->self.perturb(generation, family, random);
   }

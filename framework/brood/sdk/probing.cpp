@@ -40,6 +40,8 @@ void ProbedSize::adapt(const Facts& facts) {
   // There the step shrinks instead, and the noise stays wide enough to find new features.
   if (defaults.regime == Regime::generalising)
     adaptation = 0, output = two_digits(std::min(1.2, 0.3 * std::sqrt(facts.outputs)));
+  // A class that is never predicted comes back only through its own output.
+  if (facts.rows > 0 && !facts.differentiable) output = 1;
   most = two_digits((facts.is_vector() ? 1 : 8) * defaults.scale * (facts.warm_start ? 10 : 1));
 }
 

@@ -59,8 +59,8 @@ Genomes read_populations(std::string_view state, const Plan& plan, const Spec& t
 Spec with_step_size(std::string_view state, const Plan& plan, const Spec& old) {
   Spec trainer = plan.trainer;
   Spec mutation = spec_of(*trainer.find("mutation"));
-  if (mutation.name != "probing" || to_text(*mutation.find("adaptation")) == "0" ||
-      to_text(*trainer.find("patience")) != "never")
+  if (spec_of(*old.find("mutation")).name != "probing" ||
+      to_text(*mutation.find("adaptation")) == "0" || to_text(*trainer.find("patience")) != "never")
     return trainer;
   const Spec elitism = spec_of(*old.find("elitism"));
   const std::size_t after_it =

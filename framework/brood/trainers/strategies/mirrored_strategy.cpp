@@ -8,6 +8,7 @@ void MirroredStrategy::adapt(const Facts& facts) {
   Strategy::adapt(facts);
   const Defaults defaults = defaults_for(facts);
   population = is_on_rows(defaults.regime) ? 32 : 16;
+  if (defaults.regime == Regime::generalising) population = defaults.population;
   if (std::string_view(defaults.mutation) == "low_rank") rank = 1;
   // Only the decay lets the mean come close to an optimum.
   if (facts.is_vector()) decay = 0.2F;

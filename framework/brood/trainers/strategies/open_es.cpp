@@ -17,6 +17,9 @@ struct OpenEs : MirroredStrategy {
     MirroredStrategy::adapt(facts);
     sigma = DefaultStep{.rows = {0.01, 100}, .episodes = {0.3, 3}, .vector = 0.4}(facts);
     learning_rate = DefaultStep{.rows = {0.03, 0.4}, .episodes = {0.2, 2}, .vector = 0.3}(facts);
+    if (defaults_for(facts).regime != Regime::generalising) return;
+    learning_rate = DefaultStep{.rows = {0.01, 0.8}}(facts);
+    l2 = 0.01F;
   }
 
   void declare(Parameters& parameters) {

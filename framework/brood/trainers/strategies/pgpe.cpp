@@ -31,6 +31,12 @@ struct Pgpe : MirroredStrategy {
     const float per_gene =
         DefaultStep{.rows = {0.01, 0.1}, .episodes = {0.1, 0.5}, .vector = 0.1}(facts);
     learning_rate = two_digits(std::min(per_gene * std::sqrt(genes), step_sizes.max / 10));
+    const Defaults defaults = defaults_for(facts);
+    if (defaults.regime == Regime::generalising)
+      sigma = DefaultStep{.rows = {0.01, 100}}(facts),
+      learning_rate = two_digits(0.04 * defaults.scale);
+    else
+      rank = 0;  // an exact fit gains more from the deviations
   }
 
   void declare(Parameters& parameters) {
