@@ -94,6 +94,8 @@ Brood random_brood(std::uint64_t seed) {
   return {{inputs, hidden, outputs, activation, output}, rows, random};
 }
 
+constexpr auto shared_way = [](auto... arguments) { low_rank_losses(arguments...); };
+
 template <class A, class B>
 double largest_difference(const A& a, const B& b) {
   double largest = 0;
@@ -109,7 +111,7 @@ TEST_CASE("low-rank children score as their written-out networks do, on every in
   for (std::uint64_t seed = 1; seed <= 60; ++seed) {
     CAPTURE(seed);
     Brood own = random_brood(seed);
-    const auto [losses, cases] = own.results(low_rank_losses);
+    const auto [losses, cases] = own.results(shared_way);
     const std::size_t rows = own.tiles.rows();
     for (const std::size_t child : {std::size_t{0}, losses.size() - 1}) {
       const std::vector<double> weights = own.weights(child);
@@ -120,7 +122,7 @@ TEST_CASE("low-rank children score as their written-out networks do, on every in
     }
     const double of_base = own.example.loss(own.example.weights());
     failed_controls += losses[0] == Approx(of_base).epsilon(3e-5).margin(1e-5) ? 0 : 1;
-    check_same_on_each_simd([&] { return own.results(low_rank_losses); });
+    check_same_on_each_simd([&] { return own.results(shared_way); });
   }
   CHECK(failed_controls > 55);
 }
@@ -140,7 +142,7 @@ TEST_CASE("low-rank children side by side get the very losses of their written-o
 TEST_CASE("rows that take several rounds are all counted") {
   Random random(1, Purpose::data);
   Brood own({3, {4}, 2, Activation::relu, Activation::softmax}, 3500, random);
-  CHECK(own.results(low_rank_losses).first[0] == Approx(own.example.loss(own.weights(0))));
+  CHECK(own.results(shared_way).first[0] == Approx(own.example.loss(own.weights(0))));
 }
 
 TEST_CASE("the weighted sum of the children's noise, and its length, match the definition") {
@@ -177,11 +179,11 @@ TEST_CASE("the weighted sum of the children's noise, and its length, match the d
 TEST_CASE("a broken low-rank child has no loss, and spoils no sibling's") {
   Random random(3, Purpose::data);
   Brood own({20, {8}, 3, Activation::relu, Activation::softmax}, 40, random);
-  std::vector<double> expected = own.results(low_rank_losses).first;
+  std::vector<double> expected = own.results(shared_way).first;
   REQUIRE(expected.size() > 1);
   own.children.family(0).neurons(0, 0)[2] = std::nanf("");
   for_each_simd([&] {
-    std::vector<double> losses = own.results(low_rank_losses).first;
+    std::vector<double> losses = own.results(shared_way).first;
     CHECK(std::isnan(losses[0]));
     losses[0] = expected[0];
     CHECK(losses == expected);

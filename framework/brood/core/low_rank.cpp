@@ -1,5 +1,6 @@
 #include "brood/core/low_rank.hpp"
 
+#include "brood/core/memory_hints.hpp"
 #include "brood/core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -60,17 +61,16 @@ HWY_INLINE void write_layers(const LowRankChildren& children, std::size_t child,
   }
 }
 
-HWY_INLINE float squared_length(const float* values, std::size_t count) {
-  Slots slots;
+/// Adds factor * value^2 to the slots, for each value.
+HWY_INLINE void add_squares(const float* values, std::size_t count, float factor, Slots& slots) {
   for (std::size_t line = 0; line < count; line += line_floats) {
     BROOD_UNROLL
     for (std::size_t v = 0; v < line_vectors; ++v)
       if (const std::size_t at = line + v * lanes; at < count) {
         const Vec value = load_some(values + at, count - at);
-        slots.part[v] = fma(value, value, slots.part[v]);
+        slots.part[v] = slots.part[v] + splat(factor) * value * value;
       }
   }
-  return slots.total();
 }
 
 }  // namespace
@@ -85,20 +85,28 @@ void write_child(const LowRankChildren& children, std::size_t child, std::size_t
 }
 
 void measure_family(const LowRankChildren& children, std::size_t family, std::span<float> lengths) {
-  std::ranges::fill(lengths, 0.0F);
   const std::size_t rank = children.rank();
-  for (std::size_t k = 0; k < rank; ++k) {
+  const std::span<const Layer> layers = children.layout().layers;
+  thread_local std::vector<float> kept;
+  kept.resize(rank * layers.size());
+  float* const of_inputs = kept.data();
+  for (std::size_t k = 0, term = 0; k < rank; ++k) {
     const float* inputs = children.input_factors()[family * rank + k].data();
-    std::size_t column = 0;
-    for (const Layer& layer : children.layout().layers) {
-      const float shared = squared_length(inputs, layer.neuron_size());
-      for (std::size_t member = 0; member < lengths.size(); ++member) {
-        const std::size_t row = (family * children.family_size() + member) * rank + k;
-        lengths[member] +=
-            shared * squared_length(&children.neuron_factors()[row][column], layer.neurons);
-      }
-      inputs += layer.neuron_size(), column += layer.neurons;
+    for (const Layer& layer : layers) {
+      Slots slots;
+      add_squares(inputs, layer.neuron_size(), 1, slots);
+      of_inputs[term++] = slots.total(), inputs += layer.neuron_size();
     }
+  }
+  for (std::size_t member = 0; member < lengths.size(); ++member) {
+    Slots slots;
+    for (std::size_t k = 0, term = 0; k < rank; ++k) {
+      const float* neurons =
+          children.neuron_factors()[(family * children.family_size() + member) * rank + k].data();
+      for (const Layer& layer : layers)
+        add_squares(neurons, layer.neurons, of_inputs[term++], slots), neurons += layer.neurons;
+    }
+    lengths[member] = slots.total();
   }
 }
 
@@ -127,6 +135,11 @@ void add_product(const float* blends, std::size_t blend_stride, const float* inp
   const std::size_t width = round_up_to_line(count);
   if (kept.size() < neurons * width) kept.resize(neurons * width);
   float* sums = kept.data();
+  for (std::size_t k = 0; k < depth; ++k)  // the processor does not foresee such long steps
+    for (std::size_t i = 0; i < width; i += line_floats)
+      __builtin_prefetch(inputs + k * input_stride + i);
+  for (std::size_t j = 0; j < neurons; ++j)
+    prefetch_for_writing(genes + j * step, width / line_floats);
   multiply({.rows = neurons,
             .depth = depth,
             .columns = width,
@@ -209,7 +222,7 @@ void LowRankChildren::add_weighted_noise(std::span<const float> weights, Genes g
   thread_local Matrix kept;
   Matrix& blends = kept;
   blends.resize(inputs_.rows(), neurons_.columns());
-  workers.for_each(families(), costs::shared_read * family_ * rank_ * neurons_.stride(),
+  workers.for_each(families(), costs::memory_read * family_ * rank_ * neurons_.stride(),
                    [&](std::size_t family) {
                      HWY_DYNAMIC_DISPATCH(blend_family)(*this, weights.data(), family, blends);
                    });

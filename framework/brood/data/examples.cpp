@@ -10,6 +10,7 @@
 
 #include "brood/core/error.hpp"
 #include "brood/core/json.hpp"
+#include "brood/core/memory_hints.hpp"
 #include "brood/data/description.hpp"
 #include "brood/data/notes.hpp"
 #include "brood/system/machine.hpp"
@@ -54,6 +55,8 @@ void lay_out(Rows& part, std::span<const Index> rows, const Target& target,
              const Encoding& encoding, std::vector<float*>& destinations) {
   const std::size_t inputs = encoding.inputs();
   const std::size_t targets = encoding.targets.size();
+  part.inputs.reserve(rows.size() * inputs);
+  prefer_huge_pages(part.inputs.data(), rows.size() * inputs * sizeof(float));
   part.inputs.resize(rows.size() * inputs);
   part.targets.resize(rows.size() * targets);
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -32,6 +32,7 @@ struct Round {
   double* totals;
   std::span<float> cases;
   const AnswerVisitor* visit;
+  std::span<const ConstGenes> upcoming;  ///< Of one length.
 
   float* shared_sums(std::size_t tile) const {
     return shared + (tile - first_tile) * shared_rows * Tiles::tile_rows;
@@ -45,6 +46,29 @@ struct Round {
 HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 namespace {
+
+/// Spreads the fetching of the upcoming floats over the passes of the first round.
+class Prefetcher {
+ public:
+  Prefetcher(const Round& round, std::size_t first_child) : rows_(round.upcoming) {
+    if (rows_.empty() || round.first_tile > 0) return;
+    lines_in_row_ = rows_.front().size() / line_floats + 1;
+    share_ = rows_.size() * lines_in_row_ / (round.children.size() * round.end_tile) + 1;
+    const std::size_t first_line = first_child * round.end_tile * share_;
+    row_ = first_line / lines_in_row_, line_ = first_line % lines_in_row_;
+  }
+
+  HWY_INLINE void fetch_share() {
+    for (std::size_t left = share_; left > 0 && row_ < rows_.size(); --left) {
+      __builtin_prefetch(&rows_[row_][std::min(line_ * line_floats, rows_[row_].size() - 1)], 0, 2);
+      if (++line_ == lines_in_row_) line_ = 0, ++row_;
+    }
+  }
+
+ private:
+  std::span<const ConstGenes> rows_;
+  std::size_t lines_in_row_ = 1, share_ = 0, row_ = 0, line_ = 0;
+};
 
 /// The outputs of one child, whose later layers are `genes`. `along` is its family's a^T X.
 HWY_INLINE const float* forward_child(const Round& round, std::size_t child, const float* genes,
@@ -106,6 +130,7 @@ void score_children(const Round& round, std::size_t begin, std::size_t end) {
 
   const std::size_t first_along = round.shared_rows - children.input_factors().rows();
   TileAnswers answers;
+  Prefetcher prefetcher(round, begin);
   for (std::size_t child = begin; child < end; ++child) {
     std::swap(genes, next_genes);
     if (size > 0 && child + 1 < end) children.write(child + 1, next_genes, 1);
@@ -114,6 +139,7 @@ void score_children(const Round& round, std::size_t begin, std::size_t end) {
     for (std::size_t index = round.first_tile; index < round.end_tile; ++index) {
       const Tiles::Tile tile = round.tiles[index];
       const float* sums = round.shared_sums(index);
+      prefetcher.fetch_share();
       answers.outputs =
           forward_child(round, child, genes.data(), tile, sums, sums + along * tile.width, scratch);
       row_losses<Exponential::quick>(layout, answers.outputs, tile, answers.losses);
@@ -174,17 +200,19 @@ void share_sums(const Round& round, Workers workers) {
                                     children.direction.empty() ? 0 : layer.neurons},
                                    {factors[0].data(), factors.stride(), factors.rows()}}};
 
-  constexpr std::size_t block = 16;
-  const auto blocks_of = [](const Part& part) { return (part.rows + block - 1) / block; };
+  const std::size_t block = workers.threads == 1                       ? 64
+                            : round.shared_rows < 32 * workers.threads ? 8
+                                                                       : 16;
+  const auto blocks_of = [block](const Part& part) { return (part.rows + block - 1) / block; };
   const std::size_t tiles = round.end_tile - round.first_tile;
   const std::size_t blocks = blocks_of(parts[0]) + blocks_of(parts[1]) + blocks_of(parts[2]);
   const std::size_t cost = block * layer.neuron_size() * round.tiles[round.first_tile].width;
   workers.for_each(blocks * tiles, cost, [&](std::size_t item) {
-    std::size_t index = item / tiles;
+    std::size_t index = item % blocks;
     std::size_t row = 0;
     const Part* part = parts.data();
     for (; index >= blocks_of(*part); ++part) index -= blocks_of(*part), row += part->rows;
-    const std::size_t tile_index = round.first_tile + item % tiles;
+    const std::size_t tile_index = round.first_tile + item / blocks;
     const Tiles::Tile tile = round.tiles[tile_index];
     const float* genes = part->genes + index * block * part->step;
     compute({.rows = std::min(block, part->rows - index * block),
@@ -204,7 +232,7 @@ void share_sums(const Round& round, Workers workers) {
 
 void score_in_rounds(const LowRankChildren& children, std::size_t count, const Tiles& tiles,
                      double* totals, std::span<float> cases, const AnswerVisitor* visit,
-                     Workers workers) {
+                     std::span<const ConstGenes> upcoming, Workers workers) {
   const std::vector<Layer>& layers = children.layout().layers;
   thread_local Layout later;
   later.layers.assign(layers.begin() + 1, layers.end());
@@ -218,7 +246,8 @@ void score_in_rounds(const LowRankChildren& children, std::size_t count, const T
   thread_local Floats shared;
   shared.resize(at_once * shared_rows * Tiles::tile_rows);
 
-  Round round{children, tiles, later, 0, 0, shared.data(), shared_rows, totals, cases, visit};
+  Round round{children,    tiles,  later, 0,     0,       shared.data(),
+              shared_rows, totals, cases, visit, upcoming};
   while (round.end_tile < tiles.size()) {
     round.first_tile = round.end_tile;
     round.end_tile = std::min(tiles.size(), round.first_tile + at_once);
@@ -249,15 +278,16 @@ double low_rank_work(const LowRankChildren& children, std::size_t rows) {
 }
 
 void low_rank_losses(const LowRankChildren& children, const Tiles& tiles, std::span<double> losses,
-                     std::span<float> cases, Workers workers) {
+                     std::span<float> cases, Workers workers,
+                     std::span<const ConstGenes> upcoming) {
   std::ranges::fill(losses, 0);
-  score_in_rounds(children, losses.size(), tiles, losses.data(), cases, nullptr, workers);
+  score_in_rounds(children, losses.size(), tiles, losses.data(), cases, nullptr, upcoming, workers);
   for (double& loss : losses) loss /= static_cast<double>(tiles.rows());
 }
 
 void low_rank_answers(const LowRankChildren& children, std::size_t count, const Tiles& tiles,
                       AnswerVisitor visit, Workers workers) {
-  score_in_rounds(children, count, tiles, nullptr, {}, &visit, workers);
+  score_in_rounds(children, count, tiles, nullptr, {}, &visit, {}, workers);
 }
 
 }  // namespace brood

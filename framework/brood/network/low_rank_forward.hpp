@@ -17,9 +17,10 @@ namespace brood {
 double low_rank_work(const LowRankChildren& children, std::size_t rows);
 
 /// The mean losses of the first losses.size() children. Unless `cases` is empty, it receives the
-/// loss on each row, child by child.
+/// loss on each row, child by child. The `upcoming` floats are fetched from memory meanwhile.
 void low_rank_losses(const LowRankChildren& children, const Tiles& tiles, std::span<double> losses,
-                     std::span<float> cases, Workers workers);
+                     std::span<float> cases, Workers workers,
+                     std::span<const ConstGenes> upcoming = {});
 
 /// Calls visit(child, tile, answers) for the first `count` children: in parallel for different
 /// children, and for each child in the order of the tiles.

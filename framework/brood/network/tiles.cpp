@@ -1,5 +1,6 @@
 #include "brood/network/tiles.hpp"
 
+#include "brood/core/memory_hints.hpp"
 #include "brood/core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -34,12 +35,20 @@ HWY_EXPORT(transpose_line);
 void Tiles::assign(std::span<const float> inputs, std::span<const float> targets,
                    std::span<const Index> chosen, Workers workers) {
   rows_ = chosen.empty() ? inputs.size() / inputs_ : chosen.size();
-  values_.resize(round_up_to_line(rows_) * columns());
+  const std::size_t floats = round_up_to_line(rows_) * columns();
+  if (floats > values_.capacity()) {
+    values_.clear();
+    values_.reserve(floats);
+    prefer_huge_pages(values_.data(), floats * sizeof(float));
+  }
+  values_.resize(floats);
   workers.for_each(round_up_to_line(rows_) / line_floats,
                    costs::memory_read * line_floats * columns(), [&](std::size_t line) {
                      const Tile tile = (*this)[line * line_floats / tile_rows];
                      const std::size_t lane = line * line_floats % tile_rows;
                      float* to = &values_[tile.first_row * columns()];
+                     if (workers.threads > 1)
+                       prefetch_for_writing(to + lane, columns(), tile.width);
                      HWY_DYNAMIC_DISPATCH(transpose_line)
                      (inputs.data(), inputs_, chosen, tile, lane, to);
                      HWY_DYNAMIC_DISPATCH(transpose_line)

@@ -123,18 +123,20 @@ class RowTask final : public Task {
     return score;
   }
 
-  /// One row from each of `size` equal stretches of the rows, which start at a random place: no row
-  /// comes twice, all are equally likely, and memory is read in order.
   void draw_batch(std::size_t size, std::uint64_t number) override {
-    const std::size_t rows = tiles(Split::train).rows();
     chosen_.resize(size);
-    if (size == rows) return std::iota(chosen_.begin(), chosen_.end(), 0);
-    Random random(seed_, Purpose::batch, number);
-    const std::size_t start = random.below(rows);
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::size_t first = i * rows / size;
-      chosen_[i] = (start + first + random.below((i + 1) * rows / size - first)) % rows;
+    upcoming_.clear();
+    if (size == tiles(Split::train).rows()) return std::iota(chosen_.begin(), chosen_.end(), 0);
+    // The next batch is most likely the next number's. Rows that outgrow the caches are worth
+    // fetching early.
+    constexpr std::size_t floats_in_cache = 2'000'000;
+    if (data_.train.inputs.size() > floats_in_cache && data_.inputs >= 4 * line_floats) {
+      choose_rows(number + 1);
+      for (const Index row : chosen_)
+        upcoming_.push_back(
+            ConstGenes(data_.train.inputs).subspan(row * data_.inputs, data_.inputs));
     }
+    choose_rows(number);
     minibatch_.assign(data_.train.inputs, data_.train.targets, chosen_, workers);
   }
 
@@ -161,7 +163,7 @@ class RowTask final : public Task {
     const double work = std::min(1.0, low_rank_work(children, chosen_.size()));
     const bool is_loss = data_.objective == Objective::loss;
     if (work < 1 && is_loss)
-      brood::low_rank_losses(children, batch(), losses, cases, workers);
+      brood::low_rank_losses(children, batch(), losses, cases, workers, upcoming_);
     else if (work < 1)
       low_rank_objectives(children, batch(), data_.objective, data_.tolerance, losses, cases,
                           workers);
@@ -208,6 +210,18 @@ class RowTask final : public Task {
   std::string encoding() const override { return data_.encoding; }
 
  private:
+  /// One row from each of as many equal stretches of the rows, which start at a random place: no
+  /// row comes twice, all are equally likely, and memory is read in order.
+  void choose_rows(std::uint64_t number) {
+    const std::size_t rows = tiles(Split::train).rows();
+    const std::size_t size = chosen_.size();
+    Random random(seed_, Purpose::batch, number);
+    const std::size_t start = random.below(rows);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t first = i * rows / size;
+      chosen_[i] = (start + first + random.below((i + 1) * rows / size - first)) % rows;
+    }
+  }
   void add_split(Split split, const Rows& rows) {
     splits_[static_cast<int>(split)].assign(rows.inputs, rows.targets);
     guessing_[static_cast<int>(split)] = guessing_accuracy(data_, rows);
@@ -222,6 +236,7 @@ class RowTask final : public Task {
   Dataset data_;
   std::uint64_t seed_;
   std::vector<Index> chosen_;
+  std::vector<ConstGenes> upcoming_;
   Tiles minibatch_;
   std::array<Tiles, 3> splits_;
   std::array<double, 3> baselines_{};

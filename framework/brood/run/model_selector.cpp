@@ -34,7 +34,7 @@ void ModelSelector::observe(Trainer& trainer, double evaluations, double work_sh
                             FunctionRef<double()> cpu_seconds) {
   examined_ = false;
   least_gap_ =
-      work_share < 1 ? std::max(1.0, 10 * cost_of(choosing_split_, episodes_) / work_share) : 1;
+      work_share < 1 ? std::max(1.0, 25 * cost_of(choosing_split_, episodes_) / work_share) : 1;
   const bool is_free = needs_no_scoring(trainer);
   if (is_free) take_best_candidate(evaluations);
   if (evaluations >= next_mark_) {

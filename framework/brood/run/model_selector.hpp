@@ -17,7 +17,7 @@ namespace brood {
 ///
 /// The trainer's model is scored after the first iteration to pass each of a series of marks, 3%
 /// and at least one evaluation apart, and at the end. Where low-rank children make evaluations
-/// cheap, marks lie so far apart that a look takes at most a tenth of the work. A criterion on the
+/// cheap, marks lie so far apart that the looks take at most 4% of the work. A criterion on the
 /// training data is tested between marks too. Both wait while they would cost more than
 /// Budget::model_selection_cost allows. Nothing here depends on the budget's limits, so a run that
 /// is stopped early equals a shorter run.

@@ -57,10 +57,13 @@ void Centre::update(const Generation& generation, const Pool& pool) {
   const float rest = length > 1 ? limit_outliers(generation, pool, sound) : 0;
   combine(generation, pool, centre_);
   if (rest != 0) weighted_sum(centre_, {{1, centre_}, {rest, last_centre_}});
-  if (length > 1 && max_step_ > 0) limit_step(generation, length);
+  const bool is_limited = length > 1 && max_step_ > 0;
+  const float squared_step = is_limited ? limit_step(generation, length) : 0;
 
   if (generations_ == 1) first_size_ = dot(generation.population[0], generation.population[0]);
-  if (weight_decay_ > 0 && generations_ > 1) decay_weights();
+  if (weight_decay_ > 0 && generations_ > 1)
+    decay_weights(is_limited && in_crossover_ ? squared_step
+                                              : squared_distance(centre_, last_centre_));
   if (shifts_children_) weighted_sum(shift_, {{1, centre_}, {-1, shift_}});
   if (momentum_ > 0) follow_path(generation);
   if (average_share_ == 0) return;
@@ -129,20 +132,21 @@ void Centre::measure_distances(const Generation& generation, const Pool& pool,
 
 /// The selected's mean lies further from the population's if the population is wider, or the
 /// selection harsher. With a limit, the operators set the step's direction but hardly its length.
-void Centre::limit_step(const Generation& generation, float length) {
+float Centre::limit_step(const Generation& generation, float length) {
   const Floats& from = in_crossover_ ? last_centre_ : shift_;
   const float most =
       max_step_ * length / step_ * std::sqrt(static_cast<float>(generation.layout.neurons()));
-  const float share = most / std::sqrt(squared_distance(centre_, from));
+  const float squared_step = squared_distance(centre_, from);
+  const float share = most / std::sqrt(squared_step);
   if (share < 1) weighted_sum(centre_, {{share, centre_}, {1 - share, from}});
+  return std::min(squared_step, most * most);
 }
 
 /// Selection cannot see most of a step, and that part makes the weights grow like a random walk. A
 /// weight decay of 1 takes exactly that growth back. Below half of their first length the pull
 /// weakens, so that a stronger one cannot shrink them to nothing.
-void Centre::decay_weights() {
-  const float growth = squared_distance(centre_, last_centre_) /
-                       (2 * std::max(first_size_ / 4, dot(centre_, centre_)));
+void Centre::decay_weights(float squared_move) {
+  const float growth = squared_move / (2 * std::max(first_size_ / 4, dot(centre_, centre_)));
   // A strong decay waits until there are features that can hold out against it.
   const float strength = std::min(weight_decay_, 0.5F + static_cast<float>(generations_) / 1000);
   if (growth > 0) weighted_sum(centre_, {{1 - std::min(0.1F, strength * growth), centre_}});

@@ -53,8 +53,9 @@ class Centre {
                          std::span<float> distances);
   /// out = the sum of weights_[i] * population[i].
   void combine(const Generation& generation, const Pool& pool, Genes out);
-  void limit_step(const Generation& generation, float length);
-  void decay_weights();
+  /// Returns the squared length of the step that is left.
+  float limit_step(const Generation& generation, float length);
+  void decay_weights(float squared_move);
   void follow_path(const Generation& generation);
 
   float momentum_, step_, step_decay_, max_step_, weight_decay_, average_share_;

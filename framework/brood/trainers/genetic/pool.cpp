@@ -1,25 +1,14 @@
 #include "brood/trainers/genetic/pool.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
 #include <memory>
 
 #include "brood/core/error.hpp"
+#include "brood/core/memory_hints.hpp"
 #include "brood/core/vectors.hpp"
 
 namespace brood {
-namespace {
-
-/// Only a hint: it spares a large population most of its page faults and address misses.
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t huge_page = 2 << 20;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
-    madvise(memory, bytes, MADV_HUGEPAGE);
-}
-
-}  // namespace
 
 Pool::Pool(std::size_t members, std::size_t children, RowShape shape)
     : members_(members),
@@ -91,15 +80,10 @@ void Pool::free_other_rows() {
   }
 }
 
-/// A core that has read a parent keeps a copy, which holds up the row's next writer.
-#ifdef __x86_64__
-__attribute__((target("prfchw")))
-#endif
 void Pool::prefetch(std::size_t place) const {
   constexpr std::size_t most = 4096;  // further on, the processor does this by itself
-  const float* row = rows_[place];
-  for (std::size_t at = 0; at < std::min(most, state_offset()); at += line_floats)
-    __builtin_prefetch(row + at, 1);
+  prefetch_for_writing(rows_[place],
+                       round_up_to_line(std::min(most, state_offset())) / line_floats);
 }
 
 void Pool::reset_ages() { std::ranges::fill(ages_, 0); }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "brood/core/heartbeat.hpp"
+#include "brood/core/memory_hints.hpp"
 #include "brood/core/vectors.hpp"
 #include "brood/sdk/scratch.hpp"
 
@@ -23,6 +24,14 @@ Pool make_pool(const OperatorSet& operators, const Facts& facts) {
            .state = operators.individual_state(),
            .cases = operators.any_needs(&Needs::cases) ? facts.batch : 0,
            .is_lazy = operators.mutation().needs.family > 0 && !facts.is_vector()}};
+}
+
+void prefetch_factors(LowRankChildren& children, std::size_t index) {
+  const Family family = children.family(index);
+  const Genes neurons = family.all_neurons(0, family.size());
+  prefetch_for_writing(family.inputs(0).data(),
+                       family.rank() * children.input_factors().stride() / line_floats);
+  prefetch_for_writing(neurons.data(), neurons.size() / line_floats);
 }
 
 }  // namespace
@@ -166,7 +175,9 @@ LowRankChildren& GeneticSearch::draw_factors(const Generation& generation, std::
   latest_ = 1 - latest_;
   LowRankChildren& children = factors_[latest_];
   children.resize(evaluator_.layout(), count, slot.needs.family, slot.needs.rank);
+  const bool is_shared = evaluator_.workers().threads > 1;
   evaluator_.for_each(children.families(), children.family_cost(), [&](std::size_t index) {
+    if (is_shared && index + 1 < children.families()) prefetch_factors(children, index + 1);
     const Family family = children.family(index);
     Random random(seed_, slot.purpose, number_, index);
     slot.call<Mutation>([&](const Mutation& own) { own.perturb(generation, family, random); });
@@ -327,9 +338,12 @@ void GeneticSearch::compare_with_parents() {
   const std::span<const double> losses = pool_.child_storage().exact_losses;
   const std::size_t parents = selected_.size() / losses.size();
   for (std::size_t child = 0; child < losses.size(); ++child) {
-    double best = pool_.loss(selected_[child * parents]);
-    for (std::size_t k = 1; k < parents; ++k)
-      best = std::min(best, pool_.loss(selected_[child * parents + k]), better);
+    const std::span<const Index> own = std::span(selected_).subspan(child * parents, parents);
+    double best = std::numeric_limits<double>::infinity();
+    for (const Index parent : own) best = std::min(best, pool_.loss(parent));  // which skips NaN
+    if (std::isinf(best) &&
+        std::ranges::all_of(own, [&](Index i) { return std::isnan(pool_.loss(i)); }))
+      best = no_loss;
     parent_losses_[child] = best;
     rounded_parent_losses_[child] = static_cast<float>(best);
     successes_ += losses[child] < best ? 1 : 0;
