@@ -79,6 +79,15 @@ def test_a_function_of_a_script_reruns_when_what_it_reaches_changes(write, shell
     assert counts(SCRIPT, "mpirun --allow-run-as-root --oversubscribe -n 2") == "4 2 0"
 
 
+def test_a_cached_function_of_a_script_serves_a_sweep(write, shell):
+    script = SCRIPT.replace("import brood, helper,", "import brood, functools,")
+    script = script.replace("helper.factor()", "one()").replace(
+        "class Noise", "@functools.cache\n    def one(): return 1\n    class Noise"
+    )
+    line = f"python {write('script.py', script)}"
+    assert [shell(line).stdout, shell(line).stdout] == ["6 0 0\n", "0 6 0\n"]
+
+
 def test_closures_of_one_function_are_different_problems():
     def study(centre):
         made = brood.problem(bounds=(-5, 5), dimensions=2)(lambda x: abs(x - centre).sum(axis=1))

@@ -39,6 +39,8 @@ class Identity:
         #: The user's modules that it reaches, by file: the hash of each.
         self.files: dict[str, str] = {}
         self._known: dict[int, tuple[object, bytes]] = {}
+        #: False if it reaches something of the running script that is pickled by its name alone.
+        self.is_portable = True
         #: Why it cannot be hashed, if it cannot. It is then taken to be new each time.
         self.obstacle = ""
         try:
@@ -90,6 +92,7 @@ class Identity:
         reduce = copyreg.dispatch_table.get(type(value))
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         if isinstance(reduced, str):
+            self.is_portable &= getattr(value, "__module__", None) != "__main__"
             return [reduced, getattr(value, "__wrapped__", None)]  # as functools.cache has
         return [*reduced[:3], *(list(items or ()) for items in reduced[3:5])]
 

@@ -71,6 +71,8 @@ def read(path: Path) -> tuple[str, bytes]:
 
 def snapshot_of(component: Component, identity: Identity) -> bytes | None:
     """None if the component cannot leave this process."""
+    if not identity.is_portable:
+        return None
     try:
         pickled = pickle.dumps(component)
     except Exception:

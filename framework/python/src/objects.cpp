@@ -1,5 +1,7 @@
 #include "objects.hpp"
 
+#include <unistd.h>
+
 #include <cmath>
 
 namespace brood::python {
@@ -82,10 +84,30 @@ Json json_from(nb::handle object) {
 
 Held hold(nb::object object) {
   return {new nb::object(std::move(object)), [](nb::object* held) {
-            const nb::gil_scoped_acquire gil;
-            if (!gil) held->release();
+            const Acquired gil;
             delete held;
           }};
+}
+
+void sleep_forever() {
+  while (true) pause();
+}
+
+Acquired::Acquired() {
+  if (Py_IsInitialized() == 0 && PyGILState_Check() == 0) sleep_forever();
+  try {
+    state_ = PyGILState_Ensure();
+  } catch (const abi::__forced_unwind&) {
+    sleep_forever();
+  }
+}
+
+Released::~Released() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (const abi::__forced_unwind&) {
+    sleep_forever();
+  }
 }
 
 nb::object from_package(const char* module, const char* name) {

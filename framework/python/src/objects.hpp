@@ -2,6 +2,7 @@
 
 // Values on their way between C++ and Python. Unless it says otherwise, a call needs the GIL.
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
@@ -104,21 +105,48 @@ class PythonError : public Failure {
   Held exception_;
 };
 
+// Python ends a daemon thread that asks for the GIL during shutdown by unwinding its stack, which
+// would abort the process in a destructor. With these two, such a thread sleeps instead.
+class Acquired {
+ public:
+  Acquired();
+  ~Acquired() { PyGILState_Release(state_); }
+  Acquired(const Acquired&) = delete;
+  Acquired& operator=(const Acquired&) = delete;
+
+ private:
+  PyGILState_STATE state_ = PyGILState_UNLOCKED;
+};
+
+class Released {
+ public:
+  Released() = default;
+  ~Released();
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+[[noreturn]] void sleep_forever();
+
 /// Does the work with the GIL, from any thread, and turns what Python raises into a PythonError.
 template <class Work>
 auto with_python(const Work& work) {
-  const nb::gil_scoped_acquire gil;
-  if (!gil) throw Failure("Python is shutting down");
+  const Acquired gil;
   try {
     return work();
   } catch (const nb::python_error& error) {
     throw PythonError(error);
+  } catch (const abi::__forced_unwind&) {
+    sleep_forever();
   }
 }
 
 template <class Work>
 auto without_python(const Work& work) {
-  const nb::gil_scoped_release released;
+  const Released gil;
   return work();
 }
 
