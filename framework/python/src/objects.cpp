@@ -84,6 +84,7 @@ Json json_from(nb::handle object) {
 
 Held hold(nb::object object) {
   return {new nb::object(std::move(object)), [](nb::object* held) {
+            if (Py_IsInitialized() == 0) return;
             const Acquired gil;
             delete held;
           }};
@@ -94,7 +95,7 @@ void sleep_forever() {
 }
 
 Acquired::Acquired() {
-  if (Py_IsInitialized() == 0 && PyGILState_Check() == 0) sleep_forever();
+  if (Py_IsInitialized() == 0 && gettid() != getpid()) sleep_forever();
   try {
     state_ = PyGILState_Ensure();
   } catch (const abi::__forced_unwind&) {
