@@ -38,3 +38,9 @@ def test_the_report_counts_the_targets_that_each_run_reached():
             assert line["share_of_targets"].iloc[-1] == pytest.approx(reached.mean(), abs=1e-5)
             assert line["share_of_targets"].is_monotonic_increasing
             assert line["evaluations_per_dimension"].iloc[-1] == 300
+
+
+def test_cma_es_restarts_when_rounding_stops_its_progress():
+    problem = "bbob:function=17,dimensions=9,instance=3"
+    runs = [brood.train(problem, trainer="cma_es", evaluations=18_000, seed=s) for s in range(9)]
+    assert sum(run.best.loss < 1e-4 for run in runs) >= 7

@@ -116,6 +116,7 @@ void Cma::learn(const Evaluator& evaluator) {
   adapt_sigma(path_length);
   covariance_->limit(attempt_.sigma, largest_deviations);
   watch_for_plateau();
+  stuck |= covariance_->is_lost_in_rounding(attempt_.sigma, mean);
 }
 
 float Cma::move_mean(const Evaluator& evaluator) {

@@ -49,6 +49,8 @@ class Covariance {
   virtual void learn(const Evaluator& evaluator, const Lesson& lesson) = 0;
   /// Shrinks each row of A that gives its gene a standard deviation above largest[gene].
   virtual void limit(float sigma, ConstGenes largest) = 0;
+  /// Whether the samples are, in some direction, no wider than the rounding of their genes.
+  virtual bool is_lost_in_rounding(float /*sigma*/, ConstGenes /*mean*/) const { return false; }
   virtual void archive(Archive& archive) = 0;
 };
 

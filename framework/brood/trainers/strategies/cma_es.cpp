@@ -81,6 +81,14 @@ class FullCovariance final : public Covariance {
     }
   }
 
+  /// A's diagonal holds each gene's deviation, given the genes before it.
+  bool is_lost_in_rounding(float sigma, ConstGenes mean) const override {
+    constexpr float rounding = 3.6e-8F;  // about half a float's spacing, as a share of its size
+    for (std::size_t k = 0; k < genes_; ++k)
+      if (sigma * columns_[k][k] < rounding * std::abs(mean[k])) return true;
+    return false;
+  }
+
   void archive(Archive& archive) override {
     archive(lessons_, variances_);
     archive.floats(columns_.all());
@@ -147,6 +155,8 @@ class FullCovariance final : public Covariance {
 };
 
 struct CmaEs : Cma {
+  static constexpr int revision = Cma::revision + 1;
+
   static void prepare(const Facts& facts) {
     constexpr std::size_t most_weights = 4096;
     if (facts.weights <= most_weights) return;
