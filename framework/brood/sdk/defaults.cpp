@@ -116,6 +116,11 @@ Defaults defaults_for(const Facts& facts) {
     fan_in = 1;
     defaults.selection = "log_rank";
     if (!facts.noisy) defaults.population = 16, defaults.patience = 20;
+    // With more genes a shape takes too long to learn, and costs more than a cheap fitness does.
+    if (!facts.noisy && facts.weights >= 2 && facts.weights <= 40) {
+      defaults.mutation = "correlated";
+      if (facts.weights >= 5) defaults.population = 24;
+    }
   }
   if (facts.warm_start) defaults.scale /= 10;
   defaults.neuron_noise = two_digits(defaults.scale * defaults.neuron_noise);
