@@ -67,6 +67,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, name, rows, inputs, hidden, classes
 const auto workloads =
     nlohmann::json::parse(std::ifstream(BROOD_SHAPES)).get<std::vector<Workload>>();
 
+const std::string dense = "mutation=probing";
+
 /// Times the training alone, as a record's `seconds` does.
 void train(benchmark::State& state, const Workload& work, const std::string& trainer,
            const std::string& simd) {
@@ -84,7 +86,7 @@ void train(benchmark::State& state, const Workload& work, const std::string& tra
   state.counters["evaluations"] = {evaluations, benchmark::Counter::kIsRate};
   if (plan.profile.counts_epochs)
     state.counters["rows"] = {rows / 3, benchmark::Counter::kIsRate};
-  else
+  else if (trainer.ends_with(dense))  // other children take less arithmetic than they have weights
     state.counters["flop"] = {2 * rows * static_cast<double>(plan.facts.weights),
                               benchmark::Counter::kIsRate};
   use_simd(available_simd().front());
@@ -124,10 +126,10 @@ void add(const std::string& name, const Workload& work, const std::string& train
 
 [[maybe_unused]] const bool registered = [] {
   for (const Workload& work : workloads) {
+    const std::string ga = fmt::format("ga:batch={},population={}", work.batch, work.population);
     for (const std::string& simd : available_simd())
-      if (simd != "portable")
-        add(fmt::format("shapes/ga/{}/{}", simd, work.name), work,
-            fmt::format("ga:batch={},population={}", work.batch, work.population), simd);
+      if (simd != "portable") add(fmt::format("shapes/ga/{}/{}", simd, work.name), work, ga, simd);
+    add("shapes/dense/" + work.name, work, fmt::format("{},{}", ga, dense));
     if (work.name.starts_with("population") || work.batch < work.rows) continue;
     for (const char* trainer : {"sgd:batch=1", "adam:batch=8", "adam:batch=32"})
       add(fmt::format("shapes/{}/{}", trainer, work.name), work,

@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from driver import CORES
-from workloads import ROOT, WORKLOADS, Brood, BroodOnCartPole, Workload, output_of
+from workloads import ROOT, WORKLOADS, Brood, BroodOnCartPole, DenseBrood, Workload, output_of
 
 HERE = Path(__file__).resolve().parent
 DRIVERS = {
@@ -45,6 +45,7 @@ BEST_FORM = {
     "MALLOC_TRIM_THRESHOLD_": str(2**31 - 1),
     "OPENBLAS_NUM_THREADS": "1",
 }
+DENSE = "dense"
 PEAK = "peak"
 PEAK_WORKLOADS = ("digits", "wide")
 
@@ -121,7 +122,9 @@ def measure(name: str, options: argparse.Namespace) -> Rates:
             if work.kind == "cartpole"
             else Brood(work, folder)
         )
-        contenders: dict[str, Brood | Peer | Peak] = {"brood": brood}
+        contenders: dict[str, Brood | DenseBrood | Peer | Peak] = {"brood": brood}
+        if work.kind == "ga":
+            contenders[DENSE] = DenseBrood(brood)
         if name in PEAK_WORKLOADS:
             contenders[PEAK] = Peak()
         contenders |= {n: Peer(n, brood, stack) for n in work.peers if n in options.peers}
@@ -150,16 +153,21 @@ def ratio(ours: list[float], theirs: list[float], spelling: str) -> str:
 def table_rows(work: Workload, rates: Rates) -> list[list[str]]:
     rows = []
     ours = rates["brood"]
-    peers = sorted(set(rates) - {"brood", PEAK}, key=lambda who: -statistics.median(rates[who]))
+    others = set(rates) - {"brood", DENSE, PEAK}
+    peers = sorted(others, key=lambda who: -statistics.median(rates[who]))
     cells = [f"{who} {figure(work, rates[who])}" for who in peers] or [""]
     lead = ratio(ours, rates[peers[0]], "{:.1f}x") if peers else ""
     rows.append([work.title, work.unit, figure(work, ours), cells[0], lead, "; ".join(cells[1:])])
+    if DENSE in rates:
+        ours = rates[DENSE]
+        lead = ratio(ours, rates[peers[0]], "{:.1f}x") if peers else ""
+        rows.append(["with dense children", work.unit, figure(work, ours), cells[0], lead, ""])
     if PEAK in rates:
         useful = [rate * work.multiply_adds() * 2e-9 for rate in ours]
         peak = [rate * 2e-9 for rate in rates[PEAK]]
         against = f"the multiply-add peak {figure(work, peak)}"
         share = ratio(useful, peak, "{:.0%}")
-        rows.append([work.title, "GFLOP/s", figure(work, useful), against, share, ""])
+        rows.append(["with dense children", "GFLOP/s", figure(work, useful), against, share, ""])
     return rows
 
 

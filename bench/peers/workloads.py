@@ -37,7 +37,7 @@ class Workload:
     population: int = 0
 
     def multiply_adds(self) -> int:
-        """In one evaluation, without biases, activations or the loss."""
+        """In one evaluation of a dense child, without biases, activations or the loss."""
         return self.rows * sum(inputs * neurons for inputs, neurons in pairwise(self.widths))
 
 
@@ -125,10 +125,10 @@ class Brood:
         arguments = ["train", "--json", *self.options, *options]
         return json.loads(output_of([ROOT / "build/bin/brood", *arguments], self.folder))
 
-    def rate(self, seconds: float) -> float:
+    def rate(self, seconds: float, *options: str) -> float:
         if self.work.kind == "solve":
             return 1 / statistics.median(self.seconds_to_solve() for _ in range(9))
-        record = self.train("--seconds", str(seconds))
+        record = self.train("--seconds", str(seconds), *options)
         # A pass with gradients over the rows counts as three evaluations.
         units = 1 if self.work.kind == "ga" else self.work.rows / 3
         return record["evaluations"] * units / record["seconds"]
@@ -138,6 +138,16 @@ class Brood:
         started = time.perf_counter()
         record = self.train(*budget, "--seed", str(next(self.seeds)))
         return time.perf_counter() - started if record["solved_at"] is not None else float("inf")
+
+
+@dataclass(frozen=True)
+class DenseBrood:
+    """The same GA with noise on every gene, whose children are written out as the peers' are."""
+
+    brood: Brood
+
+    def rate(self, seconds: float) -> float:
+        return self.brood.rate(seconds, "--mutation", "probing")
 
 
 class BroodOnCartPole(Brood):
@@ -154,5 +164,5 @@ class BroodOnCartPole(Brood):
             raise SystemExit("the run whose steps were counted is not the run that is timed")
         self.steps, self.loss = counted["steps"], counted["loss"]
 
-    def rate(self, seconds: float) -> float:
-        return self.steps / self.train(*self.BUDGET)["seconds"]
+    def rate(self, seconds: float, *options: str) -> float:
+        return self.steps / self.train(*self.BUDGET, *options)["seconds"]

@@ -14,7 +14,7 @@ CORES = len(os.sched_getaffinity(0))
 DEFAULT_OPERATORS = {
     "selection": "log_rank",
     "crossover": "centroid",
-    "mutation": "probing",
+    "mutation": "low_rank",
     "elitism": "best",
 }
 
@@ -68,7 +68,7 @@ class Shape:
     batch: int
 
     def multiply_adds(self) -> int:
-        """In one evaluation, without biases, activations or the loss."""
+        """In one evaluation of a dense child, without biases, activations or the loss."""
         widths = [self.inputs, *self.hidden, self.classes]
         return self.rows * sum(inputs * neurons for inputs, neurons in pairwise(widths))
 

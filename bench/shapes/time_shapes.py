@@ -22,6 +22,7 @@ def one_round(shape: Shape, folder: Path, seconds: float) -> dict[str, float]:
     alone, outside = train("--threads", "1")
     simd = alone["environment"]["simd"]
     library = benchmark(f"shapes/ga/{simd}/{shape.name}", folder)["evaluations"]
+    dense = benchmark(f"shapes/dense/{shape.name}", folder)["evaluations"]
     peak = benchmark("multiply_add_peak", folder)["items_per_second"]
     with tempfile.TemporaryDirectory() as out:
         process, trials = shape.sweep(folder, seconds, Path(out))
@@ -34,20 +35,22 @@ def one_round(shape: Shape, folder: Path, seconds: float) -> dict[str, float]:
     ]
     return {name: rate / library for name, rate in zip(RATIOS, rates, strict=True)} | {
         "calls": library * shape.rows / shape.batch,
-        "share": library * shape.multiply_adds() / peak,
+        "dense calls": dense * shape.rows / shape.batch,
+        "share": dense * shape.multiply_adds() / peak,
         "outside train": outside,
         "outside sweep": process.seconds - max(trial["seconds"] for trial in trials),
     }
 
 
 def interface_rows(options: argparse.Namespace, folder: Path) -> list[list[str]]:
-    rows = [["Shape", "Library, networks/s", "Of the peak", *RATIOS, "Outside training, s"]]
+    speeds = ["Dense, networks/s", "Of the peak", "Default, networks/s"]
+    rows = [["Shape", *speeds, *RATIOS, "Outside training, s"]]
     for name in options.shapes:
         print(name, file=sys.stderr)
         rounds = [one_round(SHAPES[name], folder, options.seconds) for _ in range(options.rounds)]
         median = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
-        calls = float(f"{median['calls']:.2g}")
-        cells = [f"`{name}`", f"{calls:,.0f}", f"{median['share']:.0%}"]
+        dense, calls = (float(f"{median[key]:.2g}") for key in ("dense calls", "calls"))
+        cells = [f"`{name}`", f"{dense:,.0f}", f"{median['share']:.0%}", f"{calls:,.0f}"]
         cells += [f"{median[key]:.2f}" if median[key] > 0 else "" for key in RATIOS]
         rows.append([*cells, f"{median['outside train']:.2f}; {median['outside sweep']:.2f}"])
     return rows

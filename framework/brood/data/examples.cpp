@@ -55,8 +55,6 @@ void lay_out(Rows& part, std::span<const Index> rows, const Target& target,
              const Encoding& encoding, std::vector<float*>& destinations) {
   const std::size_t inputs = encoding.inputs();
   const std::size_t targets = encoding.targets.size();
-  part.inputs.reserve(rows.size() * inputs);
-  prefer_huge_pages(part.inputs.data(), rows.size() * inputs * sizeof(float));
   part.inputs.resize(rows.size() * inputs);
   part.targets.resize(rows.size() * targets);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -292,6 +290,9 @@ Dataset Examples::dataset(std::uint64_t seed) const {
     dataset.outputs = encoding.classes().size();
     dataset.output = Activation::softmax;
   }
+  // Batches read the training rows at random.
+  dataset.train.inputs.reserve(split[0].size() * dataset.inputs);
+  prefer_huge_pages(dataset.train.inputs.data(), dataset.train.inputs.capacity() * sizeof(float));
   std::vector<float*> destinations(data_.table.rows);
   lay_out(dataset.train, split[0], data_.target, encoding, destinations);
   lay_out(dataset.validation, split[1], data_.target, encoding, destinations);

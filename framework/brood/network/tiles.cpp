@@ -35,13 +35,7 @@ HWY_EXPORT(transpose_line);
 void Tiles::assign(std::span<const float> inputs, std::span<const float> targets,
                    std::span<const Index> chosen, Workers workers) {
   rows_ = chosen.empty() ? inputs.size() / inputs_ : chosen.size();
-  const std::size_t floats = round_up_to_line(rows_) * columns();
-  if (floats > values_.capacity()) {
-    values_.clear();
-    values_.reserve(floats);
-    prefer_huge_pages(values_.data(), floats * sizeof(float));
-  }
-  values_.resize(floats);
+  values_.resize(round_up_to_line(rows_) * columns());
   workers.for_each(round_up_to_line(rows_) / line_floats,
                    costs::memory_read * line_floats * columns(), [&](std::size_t line) {
                      const Tile tile = (*this)[line * line_floats / tile_rows];
