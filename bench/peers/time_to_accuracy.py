@@ -55,18 +55,17 @@ def time_brood(folder: Path, seed: int, set_up: float) -> Times:
     return times
 
 
-def encoded(table: Array, encoding: dict, whitens: bool) -> tuple[Array, Array]:
+def encoded(table: Array, encoding: dict) -> tuple[Array, Array]:
     """brood's inputs and a 1 for the bias, and the labels."""
     columns = encoding["inputs"]
     rows = table[:, [column["position"] - 1 for column in columns]]
     rows = (rows - [c["center"] for c in columns]) / [c["scale"] for c in columns]
-    if whitens:
-        axes, factors, rest = (np.array(encoding["whitening"][k]) for k in ("axes", "factors", "rest"))
-        rows = rest * rows + rows @ axes.T * (factors - rest) @ axes
+    axes, factors, rest = (np.array(encoding["whitening"][k]) for k in ("axes", "factors", "rest"))
+    rows = rest * rows + rows @ axes.T * (factors - rest) @ axes
     return np.column_stack([rows, np.ones(len(rows))]).astype("f"), table[:, -1].astype("i")
 
 
-def time_peer(models: Iterator[Array], test: tuple[Array, Array], last: float, most: float) -> Times:
+def time_peer(models: Iterator[Array], test: tuple, last: float, most: float) -> Times:
     from accuracy_jax import logits_of
 
     times: Times = {}
@@ -100,7 +99,7 @@ def main() -> None:
         for part in ("train", "test")
     ]
     # The peers get brood's whitened inputs for free, and its validation rows to train on.
-    training, test = (encoded(table, encoding, whitens=True) for table in tables)
+    training, test = (encoded(table, encoding) for table in tables)
     set_up = whitening_seconds(options.folder)
     print(f"whitening takes {set_up:.2f} s, which brood's times include", file=sys.stderr)
 
