@@ -1,7 +1,8 @@
 #include <cmath>
 
-#include "brood/core/error.hpp"
+#include "brood/core/vectors.hpp"
 #include "brood/run/search.hpp"
+#include "operators/stage.hpp"
 #include "support/catch.hpp"
 
 using namespace brood;
@@ -35,5 +36,13 @@ TEST_CASE("correlated mutation descends a narrow, slanted valley only by learnin
   const std::uint64_t seed = GENERATE(1, 2, 3);
   CHECK(best_of("correlated", seed) < 1e-8);
   CHECK(best_of("correlated:learning=0", seed) > 1e-3);
-  CHECK_THROWS_AS(Search({2000, 0, 1}, {{"trainer", {{"mutation", "correlated"}}}}), Unsuited);
+}
+
+TEST_CASE("on a long genome, correlated mutation changes every gene and keeps blocks of 32") {
+  testing::Stage stage({1, 2, 3, 4}, 50, {20});
+  REQUIRE(stage.genes() == 32 * 32 + 17);
+  const std::vector<float> change = stage.mutate("correlated:sigma=2");
+  CHECK(std::ranges::count(change, 0.0F) == 0);
+  CHECK(std::sqrt(dot(change, change)) == Approx(2 / 1.3).epsilon(1e-4));
+  CHECK(stage.run_state.size() == 3 + 32 * stage.genes());
 }

@@ -8,12 +8,9 @@
 // for n genes, where the weights w_i fall with the logarithm of the rank, and add up to 1 over the
 // better half and to -1 over the worse. This is the rank-mu update of the trainer cma_es, made on
 // the factor A, so that it needs no decomposition. A is then scaled back to its first norm, and the
-// size takes up the change.
-
-#include <fmt/format.h>
+// size takes up the change. Beyond 1,024 genes, A has only blocks of 32 along its diagonal.
 
 #include "brood/plugin.hpp"
-#include "brood/sdk/probing.hpp"
 
 namespace {
 
@@ -26,6 +23,10 @@ struct Correlated : ProbedSize {
 
   void adapt(const Facts& facts) {
     ProbedSize::adapt(facts);
+    if (!facts.is_vector()) {  // the size is that of the whole change, and not of one neuron's
+      const double factor = 1.3 * std::pow(facts.weights, 0.25);
+      sigma = two_digits(sigma * factor), most = two_digits(most * factor);
+    }
     if (!facts.is_vector() || facts.noisy) return;
     // Wide noise shows the shape of the valley, and passes over its ripples.
     cost = 0.45F;
@@ -37,21 +38,14 @@ struct Correlated : ProbedSize {
     parameters.add("learning", learning, {0, 100},
                    "how quickly the shape follows, as a multiple of the rate of CMA-ES");
   }
-  static void prepare(const Facts& facts) {
-    constexpr std::size_t most_genes = 1024;
-    if (facts.weights > most_genes)
-      throw Unsuited(fmt::format(
-          "mutation correlated keeps a number for every pair of genes, so it takes at most {}, and "
-          "there are {}",
-          most_genes, facts.weights));
-  }
-  /// The columns of A follow the state of ProbedSize.
+  /// The columns of A's blocks follow the state of ProbedSize.
   static Needs needs(const Facts& facts) {
-    return {.run_state = run_state + facts.weights * facts.weights};
+    return {.run_state = run_state + facts.weights * block_of(facts.weights)};
   }
   void start(const Facts& facts, std::span<float> state, std::span<float> individual) const {
     ProbedSize::start(facts, state, individual);
-    for (std::size_t k = 0; k < facts.weights; ++k) state[run_state + k * facts.weights + k] = 1;
+    for (std::size_t k = 0; k < facts.weights; ++k)
+      column_of(state, facts.weights, k)[k % block_of(facts.weights)] = 1;
   }
 
   void mutate(const Parents& parents, Genes child, Random&) const {
@@ -79,6 +73,19 @@ struct Correlated : ProbedSize {
   }
 
  private:
+  static std::size_t block_of(std::size_t genes) { return genes <= 1024 ? genes : 32; }
+  /// The values of the genes in gene k's block.
+  template <class T>
+  static std::span<T> in_block(std::span<T> values, std::size_t k) {
+    const std::size_t block = block_of(values.size()), first = k / block * block;
+    return values.subspan(first, std::min(block, values.size() - first));
+  }
+  template <class T>
+  static std::span<T> column_of(std::span<T> state, std::size_t genes, std::size_t k) {
+    const std::size_t block = block_of(genes);
+    return state.subspan(run_state + k * block, std::min(block, genes - k / block * block));
+  }
+
   /// The children that share a direction. It takes two pairs to compare two sizes.
   static std::size_t group_of(const Generation& generation) {
     return generation.children >= 4 ? 2 : 1;
@@ -92,11 +99,14 @@ struct Correlated : ProbedSize {
   /// out += factor * A z
   static void add_product(Genes out, float factor, std::span<const float> state, ConstGenes z) {
     const std::size_t n = z.size();
-    const std::span<Term> terms = scratch<Correlated, Term>(n + 1);
-    terms[0] = {1, out};
-    for (std::size_t k = 0; k < n; ++k)
-      terms[k + 1] = {factor * z[k], state.subspan(run_state + k * n, n)};
-    weighted_sum(out, terms);
+    const std::span<Term> terms = scratch<Correlated, Term>(block_of(n) + 1);
+    for (std::size_t first = 0; first < n; first += block_of(n)) {
+      const Genes part = in_block(out, first);
+      terms[0] = {1, part};
+      for (std::size_t k = 0; k < part.size(); ++k)
+        terms[k + 1] = {factor * z[first + k], column_of(state, n, first + k)};
+      weighted_sum(part, terms.first(part.size() + 1));
+    }
   }
 
   /// For each direction, rate * n / 2 times the sum of its children's w_i.
@@ -113,8 +123,9 @@ struct Correlated : ProbedSize {
     const auto n = static_cast<double>(generation.layout.size());
     const double mu = good * good / squares;  // the equal parents that the weights amount to
     // The limit keeps every direction from being wiped out in one generation.
-    const double rate = std::min(learning * 2 * (mu - 1.75 + 1 / mu) / ((n + 2) * (n + 2) + mu),
-                                 std::min(0.5, 1.5 / n));
+    const auto block = static_cast<double>(block_of(generation.layout.size()));
+    const double rate = std::min(learning * 2 * (mu - 1.75 + 1 / mu) / ((n + 2) * (block + 2) + mu),
+                                 std::min(0.5, 1.5 / block));
 
     const std::span<float> weights = scratch<Offspring>((count + group - 1) / group);
     std::ranges::fill(weights, 0.0F);
@@ -138,9 +149,9 @@ struct Correlated : ProbedSize {
     }
     const std::span<Term> terms = scratch<Correlated, Term>(count + 1);
     for (std::size_t k = 0; k < n; ++k) {
-      const Genes column = state.subspan(run_state + k * n, n);
+      const Genes column = column_of(state, n, k);
       terms[0] = {1, column};
-      for (std::size_t i = 0; i < count; ++i) terms[i + 1] = {z(i)[k], step(i)};
+      for (std::size_t i = 0; i < count; ++i) terms[i + 1] = {z(i)[k], in_block(step(i), k)};
       weighted_sum(column, terms);
     }
   }

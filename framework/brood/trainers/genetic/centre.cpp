@@ -60,7 +60,10 @@ void Centre::update(const Generation& generation, const Pool& pool) {
   const bool is_limited = length > 1 && max_step_ > 0;
   const float squared_step = is_limited ? limit_step(generation, length) : 0;
 
-  if (generations_ == 1) first_size_ = dot(generation.population[0], generation.population[0]);
+  if (generations_ == 1) {
+    const float scale = pool.description(0).children == nullptr ? 1 : first_scale();
+    first_size_ = dot(generation.population[0], generation.population[0]) / (scale * scale);
+  }
   if (weight_decay_ > 0 && generations_ > 1)
     decay_weights(is_limited && in_crossover_ ? squared_step
                                               : squared_distance(centre_, last_centre_));

@@ -36,6 +36,9 @@ class Centre {
   /// The same as move() of a copy of point(), in one pass.
   void write(std::size_t child, Genes genes) const;
 
+  /// A factor on the one network that a new population lies around. A weight decay above 1 is to
+  /// keep the weights small, and a model that is chosen early should not hold large random ones.
+  float first_scale() const { return weight_decay_ > 1 ? 1 / weight_decay_ : 1; }
   /// Whether update() reads LowRankChildren::squared_noise.
   bool limits_outliers() const { return step_ > 1; }
   ConstGenes point() const { return centre_; }
@@ -63,7 +66,8 @@ class Centre {
   bool is_used_;
   bool shifts_children_;
   std::uint64_t generations_ = 0;  ///< Since the population was drawn.
-  float first_size_ = 0;           ///< The squared length of the first best individual.
+  float first_size_ =
+      0;  ///< The squared length of the first best individual, before first_scale().
   bool has_average_ = false;
   Floats centre_, last_centre_, shift_, path_, average_;
   std::vector<float> weights_, distances_;  ///< One for each member.

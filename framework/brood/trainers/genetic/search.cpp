@@ -165,6 +165,8 @@ void GeneticSearch::begin_population() {
   members.direction.clear();
   Random random(seed_, Purpose::initialisation, number_);
   evaluator_.initialise_member(members.base, random, first_member_);
+  if (evaluator_.saved_members() == 0)
+    weighted_sum(members.base, {{centre_.first_scale(), members.base}});
   pool_.describe(0, members);
   for (std::size_t place = 0; place < pool_.members(); ++place)
     std::ranges::copy(first_state_, pool_.state(place).begin());
