@@ -131,6 +131,14 @@ TEST_CASE("the GA and the strategies learn with low-rank noise, and not without 
   CHECK(accuracy({{"population", 64}, {"selection", "random"}}) < 0.7);
 }
 
+TEST_CASE("the noise's size still adapts where all children are one family") {
+  const auto loss = [](const char* mutation) -> double {
+    return run(plan_of("sine", {{"mutation", mutation}}, 600), 1).record["train"]["loss"];
+  };
+  CHECK(loss("low_rank:family=64,sigma=4") < 0.003);
+  CHECK(loss("low_rank:family=64,sigma=4,adaptation=0") > 0.003);
+}
+
 TEST_CASE("a low-rank child costs one evaluation, and choosing the model little") {
   const Json record =
       run(plan_of("wide:inputs=300", {{"population", 50}, {"batch", 20}}, 99), 1).record;

@@ -323,7 +323,7 @@ std::string Examples::describe() const {
   if (data_.group)
     text += fmt::format("  groups: by {} ({})\n", shown(data_.group->name),
                         fmt::join(splitter_.units(), ", "));
-  if (options_.whiten == "yes") text += "  inputs: whitened, if they are correlated\n";
+  if (options_.whiten == "yes") text += "  whitening: on, if the inputs are correlated\n";
   if (options_.ordered) text += "  split: in file order\n";
   text += describe_target(data_.target) + describe_columns(table, data_.target, typical_fits_);
   for (const std::string& note : notes_) text += fmt::format("  note: {}\n", note);

@@ -151,6 +151,12 @@ std::string TrainCall::difference(const Outcome& outcome) const {
 void require_population(const Plan& plan) {
   if (plan.profile.population == 0)
     throw InputError("--keep-population: " + plan.trainer.name + " keeps no population");
+  constexpr double most_genes = 4e7;  // as text, they must fit in a model file that can be read
+  if (const double genes = 1.0 * plan.profile.population * plan.facts.weights; genes > most_genes)
+    throw InputError(fmt::format(
+        "--keep-population: {} individuals of {} genes are more than the {:g} genes that a model "
+        "file holds; use a smaller population, or --checkpoint to continue this run later",
+        plan.profile.population, plan.facts.weights, most_genes));
 }
 
 std::size_t checked_threads(std::int64_t threads) {

@@ -75,8 +75,9 @@ struct LowRank : ProbedSize {
   void perturb(const Generation& generation, const Family& own, Random& random) const {
     const Layout& layout = generation.layout;
     const ConstGenes shares = generation.state.subspan(run_state);
+    const std::size_t group = group_of(generation);
     const float size =
-        adaptation == 0 ? generation.state[0] : size_of(generation, own.first_child(), family);
+        adaptation == 0 ? generation.state[0] : size_of(generation, own.first_child(), group);
     for (std::size_t k = 0; k < rank; ++k)
       for (std::size_t l = 0; l < layout.layers.size(); ++l) {
         const auto terms = static_cast<float>(rank * layout.layers[l].neuron_size());
@@ -93,14 +94,23 @@ struct LowRank : ProbedSize {
       for (std::size_t row = 0; row < drawn * rank; ++row)
         random.fill_signs(own.neurons(row / rank, 0, row % rank), 1, widths);
     if (pairs > 0) weighted_sum(own.all_neurons(drawn, pairs), {{-1, own.all_neurons(0, pairs)}});
+    for (std::size_t member = 1; adaptation > 0 && group < family && member < own.size();
+         member += 2) {
+      const Genes factors = own.all_neurons(member, 1);
+      weighted_sum(factors, {{size_of(generation, member, 1) / size, factors}});
+    }
   }
 
   void after(const Generation& generation, const Offspring& offspring, std::span<float> state,
              Random&) const {
-    follow_ranks(generation, offspring, family, state);
+    follow_ranks(generation, offspring, group_of(generation), state);
   }
 
  private:
+  /// The children that have one size of noise. It takes two families to compare two sizes.
+  std::size_t group_of(const Generation& generation) const {
+    return generation.children > family ? family : 1;
+  }
   static bool fits_first_layer(ConstGenes shares, const Layout& layout) {
     return layout.layers.size() > 1 && shares.size() == layout.layers.front().neuron_size();
   }
