@@ -239,8 +239,8 @@ def memory() -> None:
     for asks in range(1, 1_000_001):
         generation()
         if asks in (1_000, 10_000, 100_000, 1_000_000):
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(f"{asks:>9,} asks: at most {peak:.1f} MB")
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            print(f"{asks:>9,} asks: {pages * resource.getpagesize() / 2**20:.1f} MB resident")
 
 
 if __name__ == "__main__":
