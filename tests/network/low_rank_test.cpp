@@ -94,7 +94,10 @@ Brood random_brood(std::uint64_t seed) {
   return {{inputs, hidden, outputs, activation, output}, rows, random};
 }
 
-constexpr auto shared_way = [](auto... arguments) { low_rank_losses(arguments...); };
+constexpr auto shared_way = [](const LowRankChildren& children, const Tiles& tiles, auto... rest) {
+  low_rank_losses(
+      children, [&]() -> const Tiles& { return tiles; }, tiles.rows(), rest...);
+};
 
 template <class A, class B>
 double largest_difference(const A& a, const B& b) {

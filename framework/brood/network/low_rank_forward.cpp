@@ -20,7 +20,8 @@ namespace {
 /// Some tiles, and the first layer's products with them that the children share.
 struct Round {
   const LowRankChildren& children;
-  const Tiles& tiles;
+  TilesOfThread tiles;
+  std::size_t rows;
   const Layout& later_layers;  ///< As a network of their own; it has none if there are none.
   std::size_t first_tile, end_tile;
   /// For each tile, a row of sums for each neuron of the base, then for each of the direction, and
@@ -32,6 +33,7 @@ struct Round {
   double* totals;
   std::span<float> cases;
   const AnswerVisitor* visit;
+  std::size_t threads;
   std::span<const ConstGenes> upcoming;  ///< Of one length.
 
   float* shared_sums(std::size_t tile) const {
@@ -47,14 +49,15 @@ HWY_BEFORE_NAMESPACE();
 namespace brood::HWY_NAMESPACE {
 namespace {
 
-/// Spreads the fetching of the upcoming floats over the passes of the first round.
+/// Spreads the fetching of the upcoming floats over each thread's passes of the first round.
 class Prefetcher {
  public:
   Prefetcher(const Round& round, std::size_t first_child) : rows_(round.upcoming) {
     if (rows_.empty() || round.first_tile > 0) return;
     lines_in_row_ = rows_.front().size() / line_floats + 1;
-    share_ = rows_.size() * lines_in_row_ / (round.children.size() * round.end_tile) + 1;
-    const std::size_t first_line = first_child * round.end_tile * share_;
+    const std::size_t lines = rows_.size() * lines_in_row_;
+    share_ = lines * round.threads / (round.children.size() * round.end_tile) + 1;
+    const std::size_t first_line = first_child * round.end_tile * share_ % lines;
     row_ = first_line / lines_in_row_, line_ = first_line % lines_in_row_;
   }
 
@@ -129,6 +132,7 @@ void score_children(const Round& round, std::size_t begin, std::size_t end) {
   if (size > 0) children.write(begin, next_genes, 1);
 
   const std::size_t first_along = round.shared_rows - children.input_factors().rows();
+  const Tiles& tiles = round.tiles();
   TileAnswers answers;
   Prefetcher prefetcher(round, begin);
   for (std::size_t child = begin; child < end; ++child) {
@@ -137,7 +141,7 @@ void score_children(const Round& round, std::size_t begin, std::size_t end) {
     const std::size_t along = first_along + child / children.family_size() * children.rank();
     Slots slots;
     for (std::size_t index = round.first_tile; index < round.end_tile; ++index) {
-      const Tiles::Tile tile = round.tiles[index];
+      const Tiles::Tile tile = tiles[index];
       const float* sums = round.shared_sums(index);
       prefetcher.fetch_share();
       answers.outputs =
@@ -150,8 +154,7 @@ void score_children(const Round& round, std::size_t begin, std::size_t end) {
       }
       add_to_slots(answers.losses, tile.rows, slots);
       if (!round.cases.empty())
-        std::copy_n(answers.losses, tile.rows,
-                    &round.cases[child * round.tiles.rows() + tile.first_row]);
+        std::copy_n(answers.losses, tile.rows, &round.cases[child * round.rows + tile.first_row]);
     }
     if (round.visit == nullptr) round.totals[child] += slots.total();
   }
@@ -206,14 +209,16 @@ void share_sums(const Round& round, Workers workers) {
   const auto blocks_of = [block](const Part& part) { return (part.rows + block - 1) / block; };
   const std::size_t tiles = round.end_tile - round.first_tile;
   const std::size_t blocks = blocks_of(parts[0]) + blocks_of(parts[1]) + blocks_of(parts[2]);
-  const std::size_t cost = block * layer.neuron_size() * round.tiles[round.first_tile].width;
+  const std::size_t cost = block * layer.neuron_size() * std::min(round.rows, Tiles::tile_rows);
   workers.for_each(blocks * tiles, cost, [&](std::size_t item) {
-    std::size_t index = item % blocks;
+    // One thread keeps a tile in its cache; several keep their own families.
+    const bool by_tile = workers.threads == 1;
+    std::size_t index = by_tile ? item % blocks : item / tiles;
     std::size_t row = 0;
     const Part* part = parts.data();
     for (; index >= blocks_of(*part); ++part) index -= blocks_of(*part), row += part->rows;
-    const std::size_t tile_index = round.first_tile + item / blocks;
-    const Tiles::Tile tile = round.tiles[tile_index];
+    const std::size_t tile_index = round.first_tile + (by_tile ? item / blocks : item % tiles);
+    const Tiles::Tile tile = round.tiles()[tile_index];
     const float* genes = part->genes + index * block * part->step;
     compute({.rows = std::min(block, part->rows - index * block),
              .depth = layer.inputs,
@@ -230,9 +235,10 @@ void share_sums(const Round& round, Workers workers) {
   });
 }
 
-void score_in_rounds(const LowRankChildren& children, std::size_t count, const Tiles& tiles,
-                     double* totals, std::span<float> cases, const AnswerVisitor* visit,
-                     std::span<const ConstGenes> upcoming, Workers workers) {
+void score_in_rounds(const LowRankChildren& children, std::size_t count, TilesOfThread tiles,
+                     std::size_t rows, double* totals, std::span<float> cases,
+                     const AnswerVisitor* visit, std::span<const ConstGenes> upcoming,
+                     Workers workers) {
   const std::vector<Layer>& layers = children.layout().layers;
   thread_local Layout later;
   later.layers.assign(layers.begin() + 1, layers.end());
@@ -241,19 +247,20 @@ void score_in_rounds(const LowRankChildren& children, std::size_t count, const T
   // A round's sums take at most 1.5 MB, unless those of one tile take more.
   const std::size_t neurons = layers.front().neurons * (children.direction.empty() ? 1 : 2);
   const std::size_t shared_rows = neurons + children.input_factors().rows();
+  const std::size_t tile_count = (rows + Tiles::tile_rows - 1) / Tiles::tile_rows;
   const std::size_t at_once =
-      std::min(tiles.size(), std::clamp<std::size_t>(4096 / shared_rows, 1, tiles_per_sum));
+      std::min(tile_count, std::clamp<std::size_t>(4096 / shared_rows, 1, tiles_per_sum));
   thread_local Floats shared;
   shared.resize(at_once * shared_rows * Tiles::tile_rows);
 
-  Round round{children,    tiles,  later, 0,     0,       shared.data(),
-              shared_rows, totals, cases, visit, upcoming};
-  while (round.end_tile < tiles.size()) {
+  Round round{children, tiles, rows,  later,           0,       0, shared.data(), shared_rows,
+              totals,   cases, visit, workers.threads, upcoming};
+  while (round.end_tile < tile_count) {
     round.first_tile = round.end_tile;
-    round.end_tile = std::min(tiles.size(), round.first_tile + at_once);
+    round.end_tile = std::min(tile_count, round.first_tile + at_once);
     share_sums(round, workers);
-    const std::size_t rows = std::min(at_once * Tiles::tile_rows, round_up_to_line(tiles.rows()));
-    workers.for_each_range(count, rows * own_cost(children),
+    const std::size_t columns = std::min(at_once * Tiles::tile_rows, round_up_to_line(rows));
+    workers.for_each_range(count, columns * own_cost(children),
                            [&](std::size_t begin, std::size_t end) {
                              HWY_DYNAMIC_DISPATCH(score_children)(round, begin, end);
                            });
@@ -277,17 +284,18 @@ double low_rank_work(const LowRankChildren& children, std::size_t rows) {
                                      writing * layout.size());
 }
 
-void low_rank_losses(const LowRankChildren& children, const Tiles& tiles, std::span<double> losses,
-                     std::span<float> cases, Workers workers,
+void low_rank_losses(const LowRankChildren& children, TilesOfThread tiles, std::size_t rows,
+                     std::span<double> losses, std::span<float> cases, Workers workers,
                      std::span<const ConstGenes> upcoming) {
   std::ranges::fill(losses, 0);
-  score_in_rounds(children, losses.size(), tiles, losses.data(), cases, nullptr, upcoming, workers);
-  for (double& loss : losses) loss /= static_cast<double>(tiles.rows());
+  score_in_rounds(children, losses.size(), tiles, rows, losses.data(), cases, nullptr, upcoming,
+                  workers);
+  for (double& loss : losses) loss /= static_cast<double>(rows);
 }
 
-void low_rank_answers(const LowRankChildren& children, std::size_t count, const Tiles& tiles,
-                      AnswerVisitor visit, Workers workers) {
-  score_in_rounds(children, count, tiles, nullptr, {}, &visit, {}, workers);
+void low_rank_answers(const LowRankChildren& children, std::size_t count, TilesOfThread tiles,
+                      std::size_t rows, AnswerVisitor visit, Workers workers) {
+  score_in_rounds(children, count, tiles, rows, nullptr, {}, &visit, {}, workers);
 }
 
 }  // namespace brood

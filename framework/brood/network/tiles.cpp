@@ -1,6 +1,5 @@
 #include "brood/network/tiles.hpp"
 
-#include "brood/core/memory_hints.hpp"
 #include "brood/core/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -41,8 +40,6 @@ void Tiles::assign(std::span<const float> inputs, std::span<const float> targets
                      const Tile tile = (*this)[line * line_floats / tile_rows];
                      const std::size_t lane = line * line_floats % tile_rows;
                      float* to = &values_[tile.first_row * columns()];
-                     if (workers.threads > 1)
-                       prefetch_for_writing(to + lane, columns(), tile.width);
                      HWY_DYNAMIC_DISPATCH(transpose_line)
                      (inputs.data(), inputs_, chosen, tile, lane, to);
                      HWY_DYNAMIC_DISPATCH(transpose_line)

@@ -10,6 +10,7 @@
 #include "brood/core/error.hpp"
 #include "brood/core/json.hpp"
 #include "brood/core/vectors.hpp"
+#include "brood/network/batch_tiles.hpp"
 #include "brood/network/forward.hpp"
 #include "brood/network/low_rank_forward.hpp"
 #include "brood/network/side_by_side.hpp"
@@ -85,7 +86,7 @@ class RowTask final : public Task {
         data_(std::move(data)),
         seed_(seed),
         minibatch_(data_.inputs, targets_per_row(data_)),
-        splits_{minibatch_, minibatch_, minibatch_} {
+        splits_(3, Tiles(data_.inputs, targets_per_row(data_))) {
     // Only backpropagation and minibatches need rows in their first form, and only training rows.
     add_split(Split::test, Rows(std::move(data_.test)));
     add_split(Split::validation, Rows(std::move(data_.validation)));
@@ -161,12 +162,13 @@ class RowTask final : public Task {
   std::optional<double> low_rank_losses(const LowRankChildren& children, std::span<double> losses,
                                         std::span<float> cases) const override {
     const double work = std::min(1.0, low_rank_work(children, chosen_.size()));
+    const auto rows = [this]() -> const Tiles& { return batch(); };
     const bool is_loss = data_.objective == Objective::loss;
     if (work < 1 && is_loss)
-      brood::low_rank_losses(children, batch(), losses, cases, workers, upcoming_);
+      brood::low_rank_losses(children, rows, chosen_.size(), losses, cases, workers, upcoming_);
     else if (work < 1)
-      low_rank_objectives(children, batch(), data_.objective, data_.tolerance, losses, cases,
-                          workers);
+      low_rank_objectives(children, rows, chosen_.size(), data_.objective, data_.tolerance, losses,
+                          cases, workers);
     else if (is_loss &&
              side_by_side_pays(layout(), chosen_.size(), std::min(losses.size(), largest_group)))
       score_side_by_side(children, batch(), losses, cases, workers);
@@ -230,15 +232,16 @@ class RowTask final : public Task {
   }
   const Tiles& tiles(Split split) const { return splits_[static_cast<int>(split)]; }
   const Tiles& batch() const {
-    return chosen_.size() == tiles(Split::train).rows() ? tiles(Split::train) : minibatch_;
+    return chosen_.size() == tiles(Split::train).rows() ? tiles(Split::train)
+                                                        : minibatch_.of_this_thread();
   }
 
   Dataset data_;
   std::uint64_t seed_;
   std::vector<Index> chosen_;
   std::vector<ConstGenes> upcoming_;
-  Tiles minibatch_;
-  std::array<Tiles, 3> splits_;
+  BatchTiles minibatch_;
+  std::vector<Tiles> splits_;
   std::array<double, 3> baselines_{};
   std::array<std::optional<double>, 3> guessing_{};
 };

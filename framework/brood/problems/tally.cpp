@@ -6,7 +6,6 @@
 #include <limits>
 #include <map>
 
-#include "brood/network/low_rank_forward.hpp"
 #include "brood/sdk/scratch.hpp"
 
 namespace brood {
@@ -130,24 +129,24 @@ Tally tally(const Layout& layout, ConstGenes genes, const Tiles& tiles, float to
   return running.finish(tiles.rows());
 }
 
-void low_rank_objectives(const LowRankChildren& children, const Tiles& tiles, Objective objective,
-                         float tolerance, std::span<double> losses, std::span<float> cases,
-                         Workers workers) {
+void low_rank_objectives(const LowRankChildren& children, TilesOfThread tiles, std::size_t rows,
+                         Objective objective, float tolerance, std::span<double> losses,
+                         std::span<float> cases, Workers workers) {
   const Layout& layout = children.layout();
   const std::span<ClassCount> counts = class_counts(layout, losses.size());
   const std::size_t classes = counts.size() / losses.size();
-  const std::size_t rows = cases.empty() ? 0 : tiles.rows();
+  const std::size_t each = cases.empty() ? 0 : rows;
   const auto running = scratch<Tally, RunningTally>(losses.size());
   for (std::size_t i = 0; i < losses.size(); ++i)
-    running[i] = {counts.subspan(i * classes, classes), cases.subspan(i * rows, rows)};
+    running[i] = {counts.subspan(i * classes, classes), cases.subspan(i * each, each)};
   const auto add = [&](std::size_t child, const Tiles::Tile& tile, const TileAnswers& answers) {
     Errors errors;
     if (classes == 0) measure_errors(tile, answers.outputs, layout.outputs(), tolerance, errors);
     running[child].add(tile, answers, errors);
   };
-  low_rank_answers(children, losses.size(), tiles, add, workers);
+  low_rank_answers(children, losses.size(), tiles, rows, add, workers);
   for (std::size_t i = 0; i < losses.size(); ++i)
-    losses[i] = running[i].finish(tiles.rows()).as_loss(objective);
+    losses[i] = running[i].finish(rows).as_loss(objective);
 }
 
 std::optional<double> guessing_accuracy(const Dataset& data, const Rows& rows) {

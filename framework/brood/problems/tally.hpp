@@ -5,9 +5,8 @@
 #include <string>
 
 #include "brood/core/dataset.hpp"
-#include "brood/core/low_rank.hpp"
 #include "brood/core/workers.hpp"
-#include "brood/network/tiles.hpp"
+#include "brood/network/low_rank_forward.hpp"
 
 namespace brood {
 
@@ -37,8 +36,8 @@ std::optional<double> guessing_accuracy(const Dataset& data, const Rows& rows);
 const std::string& name_of(Objective objective);
 
 /// Tally::as_loss for the first losses.size() children, and their cases unless those are empty.
-void low_rank_objectives(const LowRankChildren& children, const Tiles& tiles, Objective objective,
-                         float tolerance, std::span<double> losses, std::span<float> cases,
-                         Workers workers);
+void low_rank_objectives(const LowRankChildren& children, TilesOfThread tiles, std::size_t rows,
+                         Objective objective, float tolerance, std::span<double> losses,
+                         std::span<float> cases, Workers workers);
 
 }  // namespace brood
