@@ -23,7 +23,7 @@ struct Round {
   TilesOfThread tiles;
   std::size_t rows;
   const Layout& later_layers;  ///< As a network of their own; it has none if there are none.
-  std::size_t first_tile, end_tile;
+  std::size_t first_tile = 0, end_tile = 0;
   /// For each tile, a row of sums for each neuron of the base, then for each of the direction, and
   /// then for each row of input factors.
   float* shared;
@@ -33,8 +33,9 @@ struct Round {
   double* totals;
   std::span<float> cases;
   const AnswerVisitor* visit;
+
   std::size_t threads;
-  std::span<const ConstGenes> upcoming;  ///< Of one length.
+  std::span<const ConstGenes> upcoming;  ///< The next batch's rows, to be prefetched.
 
   float* shared_sums(std::size_t tile) const {
     return shared + (tile - first_tile) * shared_rows * Tiles::tile_rows;
@@ -182,6 +183,12 @@ std::size_t row_overhead(const Layout& layout) {
   return cost;
 }
 
+/// See Round::shared.
+std::size_t shared_rows_of(const LowRankChildren& children) {
+  const std::size_t neurons = children.layout().layers.front().neurons;
+  return neurons * (children.direction.empty() ? 1 : 2) + children.input_factors().rows();
+}
+
 /// Roughly the multiply-adds of one child on one row, after the shared products.
 std::size_t own_cost(const LowRankChildren& children) {
   const Layout& layout = children.layout();
@@ -245,16 +252,24 @@ void score_in_rounds(const LowRankChildren& children, std::size_t count, TilesOf
   for (Layer& layer : later.layers) layer.offset -= layers.front().size();
 
   // A round's sums take at most 1.5 MB, unless those of one tile take more.
-  const std::size_t neurons = layers.front().neurons * (children.direction.empty() ? 1 : 2);
-  const std::size_t shared_rows = neurons + children.input_factors().rows();
+  const std::size_t shared_rows = shared_rows_of(children);
   const std::size_t tile_count = (rows + Tiles::tile_rows - 1) / Tiles::tile_rows;
   const std::size_t at_once =
       std::min(tile_count, std::clamp<std::size_t>(4096 / shared_rows, 1, tiles_per_sum));
   thread_local Floats shared;
   shared.resize(at_once * shared_rows * Tiles::tile_rows);
 
-  Round round{children, tiles, rows,  later,           0,       0, shared.data(), shared_rows,
-              totals,   cases, visit, workers.threads, upcoming};
+  Round round{.children = children,
+              .tiles = tiles,
+              .rows = rows,
+              .later_layers = later,
+              .shared = shared.data(),
+              .shared_rows = shared_rows,
+              .totals = totals,
+              .cases = cases,
+              .visit = visit,
+              .threads = workers.threads,
+              .upcoming = upcoming};
   while (round.end_tile < tile_count) {
     round.first_tile = round.end_tile;
     round.end_tile = std::min(tile_count, round.first_tile + at_once);
@@ -273,9 +288,8 @@ void score_in_rounds(const LowRankChildren& children, std::size_t count, TilesOf
 double low_rank_work(const LowRankChildren& children, std::size_t rows) {
   const Layout& layout = children.layout();
   const Layer& first = layout.layers.front();
-  const std::size_t shared_rows =
-      first.neurons * (children.direction.empty() ? 1 : 2) + children.input_factors().rows();
-  const double shared = static_cast<double>(shared_rows * first.inputs) / children.size();
+  const double shared =
+      static_cast<double>(shared_rows_of(children) * first.inputs) / children.size();
   // Writing a gene costs about as much as its part in this many rows.
   constexpr std::size_t writing = 4;
   const double cheap = (shared + own_cost(children)) * round_up_to_line(rows) +

@@ -186,25 +186,25 @@ void Centre::combine(const Generation& generation, const Pool& pool, Genes out) 
 
   const std::size_t genes = out.size();
   const std::size_t block = std::clamp<std::size_t>(genes / 1024 * 128, 128, 4096);
+  const auto sum_block = [&](std::size_t index) {
+    const auto part = [&](auto whole) {
+      return whole.subspan(index * block, std::min(block, genes - index * block));
+    };
+    const Genes sum = part(out);
+    std::array<Term, 16> some;
+    std::size_t count = 0;
+    for (const Term& term : terms_) {
+      if (count == some.size()) {
+        weighted_sum(sum, some);
+        some[0] = {1, sum};
+        count = 1;
+      }
+      some[count++] = {term.weight, part(term.genes)};
+    }
+    weighted_sum(sum, std::span(some).first(count));
+  };
   generation.evaluator.for_each((genes + block - 1) / block,
-                                costs::shared_read * terms_.size() * block, [&](std::size_t index) {
-                                  const auto part = [&](auto whole) {
-                                    return whole.subspan(index * block,
-                                                         std::min(block, genes - index * block));
-                                  };
-                                  const Genes sum = part(out);
-                                  std::array<Term, 16> some;
-                                  std::size_t count = 0;
-                                  for (const Term& term : terms_) {
-                                    if (count == some.size()) {
-                                      weighted_sum(sum, some);
-                                      some[0] = {1, sum};
-                                      count = 1;
-                                    }
-                                    some[count++] = {term.weight, part(term.genes)};
-                                  }
-                                  weighted_sum(sum, std::span(some).first(count));
-                                });
+                                costs::shared_read * terms_.size() * block, sum_block);
   if (children != nullptr)
     children->add_weighted_noise(by_child_, out, generation.evaluator.workers());
 }
